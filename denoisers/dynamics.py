@@ -1,6 +1,7 @@
 """The non-negative vector autoregression (N-VAR) that predicts activations from earlier ones."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,5 +54,8 @@ def predictor(transitions: Matrix) -> Callable[[Matrix], Matrix]:
     """The function past -> A @ past (eq. 3), which visits only the transitions that were seen."""
     from scipy.sparse import csr_array
 
+    from denoisers.kernels import sparse_product
+
     seen = csr_array(transitions - UNSEEN)
-    return lambda past: seen @ past + UNSEEN * past.sum()
+    product = partial(sparse_product, seen.indptr, seen.indices, seen.data)
+    return lambda past: product(past) + UNSEEN * past.sum()

@@ -12,7 +12,7 @@ import numpy as np
 from denoisers.base import TINY, Audio, Matrix, Spectrum, Training, require, unit_sum, wiener_gain
 from denoisers.dictionary import Sampling, Selection, Supervised, mel_filters, pick_exemplars
 from denoisers.dynamics import fit_transitions, predictor
-from denoisers.kl import Solver
+from denoisers.kl import STEPS, Solver
 from denoisers.nmf import Factorisation, learn_dictionary
 from denoisers.stft import Causal, Filter
 
@@ -60,7 +60,7 @@ class Exemplar(Supervised):
     atoms: Literal[Selection, "learned"] = "random"
     mel_bands: int | None = None
     sparsity: float = 0.0
-    steps: int = 3
+    steps: int = STEPS
     transition_steps: int = 10
 
     def __post_init__(self) -> None:

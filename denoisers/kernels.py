@@ -16,6 +16,7 @@ _compiled = njit(cache=True, fastmath={"contract", "arcp"}, error_model="numpy")
 
 #: log2 of the least activation. Smaller ones would turn denormal in products, which is slow.
 LEAST = f32(-50)
+LOOK_AHEAD = f32(1.7)
 
 
 @_compiled
@@ -33,24 +34,49 @@ def _log2(x: f32) -> f32:
 @_compiled
 def _exp2(x: f32) -> f32:
     """Within 3e-7 of 2^x, for x within float32's range of exponents."""
-    whole = np.floor(x + f32(0.5))
-    r = x - whole
-    p = f32(0.05550713) + r * (f32(0.00967554) + r * f32(0.00132765))
-    p = f32(1) + r * (f32(0.69314697) + r * (f32(0.24022120) + r * p))
-    return f32(p * np.int32((np.int32(whole) + np.int32(127)) << np.int32(23)).view(f32))
+    # This sum rounds x to a whole number, and holds that number in its lowest bits.
+    shifted = f32(x + f32(1.5 * 2**23))
+    r = x - (shifted - f32(1.5 * 2**23))
+    high = f32(0.05550713) + r * f32(0.00967554) + r * r * f32(0.00132765)
+    p = f32(f32(1) + r * f32(0.69314697) + r * r * (f32(0.24022120) + r * high))
+    return np.int32(p.view(np.int32) + (shifted.view(np.int32) << np.int32(23))).view(f32)
 
 
 @_compiled
-def power_step(h: Matrix, log_h: Matrix, multiplier: Matrix, inner: float, outer: float) -> Matrix:
-    """H <- (H * multiplier^inner)^outer over each frame's largest value, whose log2 it returns."""
+def to_shares(rows: Matrix, columns: Matrix) -> Matrix:
+    """Copy each row, scaled to sum to one, into a column. Returns the sums; the rest is zero."""
+    total = np.zeros(columns.shape[1], f32)
+    for start in range(0, len(rows), 16):
+        part = rows[start : start + 16]
+        for f in range(len(columns)):
+            target = columns[f, start : start + 16]
+            for t in range(len(part)):
+                target[t] = part[t, f]
+    columns[:, len(rows) :] = 0
+    for f in range(len(columns)):
+        for t in range(len(total)):
+            total[t] += columns[f, t]
+    scale = f32(1) / np.maximum(total, f32(1e-37))
+    for f in range(len(columns)):
+        for t in range(len(total)):
+            columns[f, t] *= scale[t]
+    return total
+
+
+@_compiled
+def power_step(h: Matrix, log_h: Matrix, inner: float, outer: float) -> Matrix:
+    """H <- (H * M^inner)^outer over each frame's largest value, whose log2 it returns.
+
+    `h` comes in as the multiplier M, and leaves as the new H.
+    """
     atoms, frames = h.shape
     peak = np.full(frames, -np.inf, f32)
     for k in range(atoms):
         for t in range(frames):
-            value = f32(outer) * (log_h[k, t] + f32(inner) * _log2(multiplier[k, t]))
-            log_h[k, t] = value
+            log_h[k, t] = f32(outer) * log_h[k, t] + f32(outer * inner) * _log2(h[k, t])
+        for t in range(frames):
             # A plain maximum would compile to a masked store, which is slow.
-            peak[t] = value + max(peak[t] - value, f32(0))
+            peak[t] = log_h[k, t] + max(peak[t] - log_h[k, t], f32(0))
     for k in range(atoms):
         for t in range(frames):
             value = log_h[k, t] - peak[t]
@@ -73,20 +99,30 @@ def divide_and_measure(frames: Matrix, model: Matrix, total: Matrix) -> Matrix:
 
 @_compiled
 def momentum_step(
-    h: Matrix, velocity: Matrix, multiplier: Matrix, total: Matrix, rate: Matrix, keep: Matrix
+    h: Matrix,
+    log_h: Matrix,
+    velocity: Matrix,
+    total: Matrix,
+    rate: Matrix,
+    keep: Matrix,
+    hold: float,
 ) -> None:
-    """A Nesterov step on log H, where `total` is each frame's sum of H, before and after."""
-    scale = f32(1) / total
+    """A Nesterov step on log2 H, which is then scaled by `hold`, towards a flat H.
+
+    `h` comes in as the multiplier and leaves as the new H. `total` is each frame's sum of H.
+    """
+    offset = np.log2(total)
     total[:] = 0
     for k in range(len(h)):
         for t in range(len(total)):
-            # Close to rate * log(multiplier), but bounded, which keeps long strides safe.
-            push = f32(2) * rate[t] * (multiplier[k, t] - f32(1)) / (multiplier[k, t] + f32(1))
+            # Close to rate * log2(multiplier), but bounded, which keeps long strides safe.
+            push = f32(2.885) * rate[t] * (h[k, t] - f32(1)) / (h[k, t] + f32(1))
             velocity[k, t] = keep[t] * velocity[k, t] + push
-            stride = f32(1.44) * (f32(1.4) * keep[t] * velocity[k, t] + push)
-            value = h[k, t] * scale[t] * _exp2(min(max(stride, LEAST), f32(6)))
-            h[k, t] = value if value > f32(1e-12) else f32(1e-12)
+            stride = min(LOOK_AHEAD * keep[t] * velocity[k, t] + push, f32(6))
+            value = f32(hold) * (log_h[k, t] - offset[t] + stride)
+            log_h[k, t] = value if value > LEAST else LEAST
         for t in range(len(total)):
+            h[k, t] = _exp2(log_h[k, t])
             total[t] += h[k, t]
 
 
@@ -107,3 +143,15 @@ def transition_gradient(
             for i in range(len(ratio)):
                 gradient[j, np.uint32(now[t, i])] += ratio[i] * weight
     return gradient
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def sparse_product(starts: Indices, columns: Indices, values: Matrix, x: Matrix) -> Matrix:
+    """A @ x for A in compressed rows. SciPy's sums in strict order, which takes twice as long."""
+    product = np.empty(len(starts) - 1, f32)
+    for row in range(len(product)):
+        total = f32(0)
+        for i in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += values[i] * x[np.uint32(columns[i])]
+        product[row] = total
+    return product

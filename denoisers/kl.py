@@ -11,9 +11,16 @@ from numpy.typing import ArrayLike
 
 from denoisers.base import TINY, DenoiserError, Matrix
 
-#: The first steps run on about this many bands in place of the bins, at a fraction of the cost.
-_BANDS = 128
-_BLOCK = 640
+#: Activations solved at once: enough for efficient products, few enough for the processor's cache.
+_BLOCK = 2**20
+
+# These were fitted so that the default comes closest to 100 plain updates on development speech.
+STEPS = 18
+_COARSE_BANDS = 112
+_FIRST_RATE, _LAST_RATE, _MOMENTUM, _WARM_UP = 1.5, 2.2, 0.75, 7
+#: Momentum alone gives a sparser H than plain updates of equal divergence, and that enhances
+#: worse. So each of the first STEPS shrinks log H by this factor.
+_FLATTEN = 0.964
 
 
 def aligned(shape: tuple[int, ...], values: ArrayLike | None = None) -> Matrix:
@@ -27,30 +34,34 @@ def aligned(shape: tuple[int, ...], values: ArrayLike | None = None) -> Matrix:
 
 def by_blocks(solve: Callable[[Matrix, Matrix], Matrix], v: Matrix, n_atoms: int) -> Matrix:
     """`solve(frames scaled to sum to one, their sums)` over blocks that suit the processor."""
+    from denoisers.kernels import to_shares
+
     count = v.shape[1]
-    blocks = count // _BLOCK + 1
-    size = 16 * (count // (16 * blocks) + 1)  # in whole cache lines, filled up with silence
+    blocks = count // max(_BLOCK // n_atoms, 256) + 1
+    size = 16 * (count // (16 * blocks) + 1)
     h = np.empty((n_atoms, count), np.float32)
     for start in range(0, count, size):
-        used, frames = min(size, count - start), aligned((len(v), size), 0)
-        frames[:, :used] = v[:, start : start + used]
-        total = frames.sum(axis=0)
-        frames /= np.where(total > 0, total, 1)
-        h[:, start : start + used] = solve(frames, total)[:, :used]
+        rows = np.ascontiguousarray(v.T[start : start + size], np.float32)
+        frames = aligned((len(v), len(rows) + -len(rows) % 16))  # in whole cache lines
+        h[:, start : start + size] = solve(frames, to_shares(rows, frames))[:, : len(rows)]
     return h
 
 
-def _band_starts(w: Matrix) -> list[int]:
-    """Narrow bands where the dictionary has its weight, and wide ones elsewhere."""
+def _pooling(w: Matrix, bands: int) -> Callable[[Matrix], Matrix]:
+    """Sums bins into narrow bands where the dictionary has its weight, and wide ones elsewhere."""
+    # Few atoms would overfit the bands, and are cheap anyway.
+    if len(w) < 1.5 * bands or 2 * w.shape[1] < len(w):
+        return lambda matrix: matrix
     weight = np.cumsum(w.mean(axis=1) ** 0.65)
-    return sorted(set(np.searchsorted(weight, np.arange(_BANDS) * weight[-1] / _BANDS)))
+    edges = sorted(set(np.searchsorted(weight, np.arange(1, bands) * weight[-1] / bands)) - {0})
+    return lambda matrix: np.array([band.sum(axis=0) for band in np.split(matrix, edges)])
 
 
 def kl_activations(
     V: ArrayLike,
     W: ArrayLike,
     *,
-    steps: int = 8,
+    steps: int = STEPS,
     penalty: ArrayLike | None = None,
     sparsity: float = 0.0,
 ) -> Matrix:
@@ -63,7 +74,7 @@ def kl_activations(
     ----------
     V : bins x frames, non-negative
     W : bins x atoms, non-negative, with columns of any scale
-    steps : updates at full resolution. As many cheap ones come first.
+    steps : updates in all. Up to 14 of them, the first, work on pooled bands.
     penalty : weight of each atom's activation in an added L1 term
     sparsity : weight of sparse PLCA's entropic prior, for frames that sum to one
 
@@ -92,16 +103,23 @@ class Solver:
     """`kl_activations` with the work on the dictionary done once, and no check of the input."""
 
     def __init__(
-        self, w: Matrix, steps: int = 8, penalty: ArrayLike | None = None, sparsity: float = 0.0
+        self, w: Matrix, steps: int = STEPS, penalty: ArrayLike | None = None, sparsity: float = 0.0
     ) -> None:
         # An L1 term is one more bin, in which the data is zero and the atoms hold their weights.
         mass = w.sum(axis=0) + np.asarray(0 if penalty is None else penalty, np.float32)
         self._scale = np.divide(1, mass, out=np.zeros_like(mass), where=mass > 0)
         self._w = np.multiply(w, self._scale, dtype=np.float32)
         self._covered = self._w.any(axis=1)
-        self._starts = _band_starts(self._w) if len(w) > 1.5 * _BANDS else None
-        self._bands = self._w if self._starts is None else _pool(self._w, self._starts)
         self._steps, self._sparsity = steps, np.float32(sparsity)
+        # The early steps need no fine detail, and cost a fraction without it.
+        early = min(steps, STEPS)
+        ends = 4 * early // 9, 7 * early // 9, steps
+        sizes = _COARSE_BANDS, max(len(w) // 2, _COARSE_BANDS), len(w)
+        pools = [_pooling(self._w, size) for size in sizes]
+        self._stages = [
+            (pool, pool(self._w), range(start + 1, end + 1))
+            for pool, start, end in zip(pools, (0, *ends), ends, strict=False)
+        ]
 
     def __call__(self, v: Matrix) -> Matrix:
         # No activation can explain a bin that no atom reaches.
@@ -111,29 +129,32 @@ class Solver:
     def _solve(self, frames: Matrix, level: Matrix) -> Matrix:
         from denoisers.kernels import divide_and_measure, momentum_step
 
-        bands = frames if self._starts is None else _pool(frames, self._starts)
         h = aligned((self._w.shape[1], len(level)), 1)
-        velocity, multiplier, total = aligned(h.shape, 0), aligned(h.shape), h.sum(axis=0)
-        trust = np.ones_like(total)
-        stages = [(self._bands, bands, 1.8), (self._w, frames, 2.2)]
-        for stage, (w, y, rate) in enumerate(stages):
-            ratio, best = aligned(y.shape), np.full_like(total, np.inf)
-            for step in range(self._steps):
-                divergence = divide_and_measure(y, np.matmul(w, h, out=ratio), total)
-                np.matmul(w.T, ratio, out=multiplier)
+        log_h, velocity = aligned(h.shape, 0), aligned(h.shape, 0)
+        total, trust = np.full_like(level, len(h)), np.ones_like(level)
+        for pool, w, steps in self._stages:
+            bands = pool(frames)
+            ratio, best = aligned(bands.shape), np.full_like(total, np.inf)
+            for step in steps:
+                divergence = divide_and_measure(bands, np.matmul(w, h, out=ratio), total)
+                shares = h / total if self._sparsity else h
+                multiplier = np.matmul(w.T, ratio, out=h if step < self._steps else velocity)
                 if self._sparsity:
-                    divergence += self._add_entropy(multiplier, h / total)
-                if stage and step == self._steps - 1:
+                    divergence += self._add_entropy(multiplier, shares)
+                if step == self._steps:
                     break
                 # Graded, so that a rounding error cannot tip a frame onto another path.
-                overshoot = np.clip(10 * (divergence / (best + TINY) - 1.05), 0, 1)
+                overshoot = np.clip(10 * (divergence / (best + TINY) - 1.02), 0, 1)
                 trust *= 1 - 0.4 * overshoot
                 best = np.minimum(best, np.abs(divergence))
-                keep = 0.78 * np.sqrt(trust) * (1 - overshoot)
-                momentum_step(h, velocity, multiplier, total, 1 + (rate - 1) * trust, keep)
+                warmth = min(step / _WARM_UP, 1)
+                rate = _FIRST_RATE + (_LAST_RATE - _FIRST_RATE) * warmth
+                keep = _MOMENTUM * warmth * np.sqrt(trust) * (1 - overshoot)
+                hold = _FLATTEN if step < STEPS else 1.0
+                momentum_step(h, log_h, velocity, total, 1 + (rate - 1) * trust, keep, hold)
         # A last plain update, which cannot raise the divergence and restores each frame's sum.
         h *= multiplier
-        h *= (level / total).astype(np.float32)
+        h *= level / total
         h *= self._scale[:, None]
         return h
 
@@ -144,7 +165,3 @@ class Solver:
         np.maximum(multiplier + self._sparsity * (logs + entropy), 1e-3, out=multiplier)
         cost: Matrix = self._sparsity * entropy / np.float32(np.log(2))
         return cost
-
-
-def _pool(matrix: Matrix, starts: list[int]) -> Matrix:
-    return np.array([band.sum(axis=0) for band in np.split(matrix, starts[1:])])

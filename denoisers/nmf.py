@@ -98,24 +98,26 @@ def sparse_activations(
     inner = omega * (1 + alpha_h) if update == "multiplier" else omega
     outer = {"multiplier": 1.0, "spread": (1 + alpha_h) ** (1 / steps)}.get(update, 1 + alpha_h)
     inner, outer, w = float(inner), float(outer), w.astype(np.float32)
-    gram, flat = w.T @ w, w.sum(axis=1, keepdims=True)
+    n_atoms, from_flat = w.shape[1], w.T / w.sum(axis=1)
+    gram = w.T @ w if cost == "euclidean" else w
 
     def solve(frames: Matrix, level: Matrix) -> Matrix:
         from denoisers.kernels import power_step
 
         # A frame's scale does not steer its shape. So H keeps a peak of one, which no reading
         # can overflow, and `scale` follows log2 of its true peak over the frame's sum.
-        h, scale = aligned((len(gram), len(level)), 1), -np.log2(len(gram))
-        log_h, multiplier, ratio = aligned(h.shape, 0), aligned(h.shape), aligned(frames.shape)
+        h, scale = aligned((n_atoms, len(level))), -np.log2(n_atoms)
+        log_h, ratio = aligned(h.shape, 0), aligned(frames.shape)
         projected = w.T @ frames if cost == "euclidean" else h
         drift = (outer - 1) * np.log2(level + TINY)
         for step in range(steps):
-            if cost == "kl":
-                np.divide(frames, np.matmul(w, h, out=ratio) if step else flat, out=ratio)
-                np.matmul(w.T, ratio, out=multiplier)
+            if cost == "euclidean":
+                np.divide(projected, gram @ h if step else gram.sum(axis=1)[:, None], out=h)
+            elif step:
+                np.matmul(w.T, np.divide(frames, np.matmul(w, h, out=ratio), out=ratio), out=h)
             else:
-                np.divide(projected, gram @ h, out=multiplier)
-            peak = power_step(h, log_h, multiplier, inner, outer)
+                np.matmul(from_flat, frames, out=h)
+            peak = power_step(h, log_h, inner, outer)
             if update == "printed":
                 scale = outer * (1 - inner) * scale + drift + peak
         if update == "printed":
@@ -126,4 +128,4 @@ def sparse_activations(
             h *= level * np.sum(h * projected, axis=0) / np.sum(h * (gram @ h), axis=0)
         return h
 
-    return by_blocks(solve, v, len(gram))
+    return by_blocks(solve, v, n_atoms)

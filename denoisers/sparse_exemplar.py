@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from denoisers.base import TINY, Audio, Enhancer, Matrix, Spectrum, Training, require, wiener_gain
 from denoisers.dictionary import Sampling, Supervised, mel_filters, random_shift, require_frames
-from denoisers.kl import Solver
+from denoisers.kl import STEPS, Solver
 from denoisers.stft import BLOCK_FRAMES, Stft
 
 
@@ -91,7 +91,7 @@ class SparseExemplar(Supervised):
     span: int = 12
     lambda_speech: float = 1.0
     lambda_noise: float = 0.0
-    steps: int = 8
+    steps: int = STEPS
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,11 +11,11 @@ prior: dynamic              # or flat
 order: 1                    # frames that the prediction looks back
 mel_bands: null             # find the activations on this many Mel bands
 sparsity: 0                 # sparse PLCA's entropic prior
-steps: 3                    # of the KL solver; stopping early regularises
+steps: 18                   # of the KL solver; 18 go as far as 100 plain updates
 transition_steps: 10
 training_frames: 41000      # at most, per source
 search:                     # what `tune` tries
   n_bases: {choices: [200, 600, 800]}
   beta_speech: {low: 0, high: 0.8}
   beta_noise: {low: 0, high: 0.5}
-  steps: {choices: [2, 3, 5]}
+  steps: {choices: [9, 18, 27]}

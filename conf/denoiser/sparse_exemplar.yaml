@@ -9,5 +9,5 @@ mel_bands: 26
 span: 12                    # frames in an exemplar
 lambda_speech: 1            # L1 penalties, tuned on development data
 lambda_noise: 0
-steps: 8                    # of the KL solver
+steps: 18                   # of the KL solver
 training_frames: 41000      # at most, per source

@@ -51,14 +51,14 @@ def test_enhancement_is_equations_3_to_5(speech, prior):
     sampling, a = denoiser.sampling(8000, 0), np.zeros((60, 60))
     ws, wn = (pick_exemplars(source, "", sampling, 30, "random") for source in sources)
     a[:30, :30], a[30:, 30:] = (
-        learn_transitions(source, sampling, w, Plca(3, 0, None), 1, 10)
+        learn_transitions(source, sampling, w, Plca(denoiser.steps, 0, None), 1, 10)
         for source, w in zip(sources, (ws, wn), strict=True)
     )
     w, beta = np.hstack([ws, wn]), np.repeat([0.4, 0.1], 30)
 
     def by_the_paper(spectrum):
         estimate = np.full(60, 1 / 60)
-        for t, h in enumerate(kl_activations(np.abs(spectrum), w, steps=3).T):
+        for t, h in enumerate(kl_activations(np.abs(spectrum), w).T):
             estimate = (h + 1e-30) * (a @ estimate if prior == "dynamic" else 1 / 60) ** beta
             estimate /= estimate.sum()
             spectrum[:, t] *= ws @ estimate[:30] / (w @ estimate)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import kl_div
+from scipy.stats import entropy
 
 from denoisers import kl_activations
 from denoisers.base import DenoiserError, unit_sum
@@ -29,12 +30,22 @@ def test_it_finds_the_optimum_of_any_problem(shape):
     assert kl_div(v, w @ kl_activations(v, w, steps=60)).sum() < 1.002 * best
 
 
-def test_the_default_goes_as_far_as_100_plain_updates_on_speech(manifest):
+def test_the_default_is_like_100_plain_updates_on_speech(manifest):
     stft = Stft(1024, 256)
     spectra = [np.abs(stft.analyse(u.audio.read(16000))) for u in manifest.split("train")[::20]]
     w, v = unit_sum(np.hstack(spectra[1:])[:, ::3]), spectra[0][:, ::2]
-    plain = kl_div(v, w @ plain_updates(v, w, 100)).sum()
-    assert kl_div(v, w @ kl_activations(v, w)).sum() < 1.01 * plain
+    plain, ours = plain_updates(v, w, 100), kl_activations(v, w)
+    assert kl_div(v, w @ ours).sum() < 1.01 * kl_div(v, w @ plain).sum()
+    # A sparser H of the same divergence enhances worse.
+    assert entropy(ours).mean() > entropy(plain).mean() - 0.2
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_frames_result_is_the_same_in_any_block_and_memory_order(order):
+    v, w = problem(20, 5000)
+    many = np.tile(v, 35).copy(order)[:, :-3]
+    expected = np.tile(w @ kl_activations(v, w), 35)[:, :-3]
+    assert_allclose(w @ kl_activations(many, w), expected, rtol=1e-3)
 
 
 def test_the_penalty_is_an_l1_term():

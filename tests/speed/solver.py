@@ -29,11 +29,11 @@ def seconds(call, repeat):
 
 
 def against_scikit_learn():
-    """The solver was tuned on other speakers, and on the first 26 s of these noises."""
+    """The solver was tuned on other sentences, and on other stretches of these noises."""
     speech = [Clip(path).read(16000) for path in audio_files(DATA / "sentences/ten_speakers")]
     noises = [Clip(path).read(16000) for path in audio_files(DATA / "noise/wideband")]
     stft, frames = Stft(1024, 256), []
-    for clean, noise in zip(speech[9::25], noises, strict=True):
+    for clean, noise in zip(speech[29::20], noises, strict=True):
         clean = clean[:40_000]
         noise = noise[-len(clean) :]
         frames.append(np.abs(stft.analyse(clean + noise * (0.56 * rms(clean) / rms(noise)))))
@@ -55,7 +55,7 @@ def against_scikit_learn():
 def against_the_peak():
     rng = np.random.default_rng(0)
     square = rng.random((1536, 1536), np.float32)
-    peak = 2 * 1536**3 / seconds(lambda: square @ square, 10)
+    peak = 2 * 1536**3 / seconds(lambda: square @ square, 30)
     print(f"float32 matrix-product peak: {peak / 1e9:.0f} GFLOP/s")
     audio = Clip(DATA / "metrics/speech_bab_0dB.wav")
     for rate in (8000, 16000):
@@ -64,8 +64,8 @@ def against_the_peak():
         for update, steps in [("spread", 12), ("spread", 50), ("printed", 50)]:
             call = partial(sparse_activations, v, w, alpha_h=1, steps=steps, update=update)
             # Two products a step, but for the first, which the flat start makes trivial.
-            speed = 2 * v.size * 100 * (2 * steps - 1) / seconds(call, 15)
-            print(f"{rate} Hz, {update}, {steps} steps: {speed / peak:.0%} of it")
+            speed = 2 * v.size * 100 * (2 * steps - 1) / seconds(call, 30)
+            print(f"{rate} Hz, {update}, {steps} steps: {speed / peak:.1%} of it")
 
 
 if __name__ == "__main__":
