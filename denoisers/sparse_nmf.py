@@ -152,6 +152,9 @@ class Vadnd(SparseNmf, PauseBased):
 
         def enhance(noisy: Audio, end_points: tuple[int, int] | None = None) -> Audio:
             pauses = self.noise_frames(noisy, training.sample_rate, end_points)
+            # Frames under a quarter window apart are near copies, but each atom needs a few.
+            spare = min(stft.window // (4 * stft.shift), pauses.shape[1] // (2 * self.n_bases))
+            pauses = pauses[:, :: max(spare, 1)]
             noise = _learn_pauses(pauses.tobytes(), len(pauses), self._how, training.seed)
             return self._separate(noisy, stft, speech, noise)
 
