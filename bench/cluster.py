@@ -31,9 +31,6 @@ class DaskEngine(Engine):
         super().__init__(1)
         self._address, self._code = address, (__name__, *code)
 
-    def warm_up(self) -> None:
-        """The cluster's workers are running already."""
-
     def _start(self) -> Any:
         try:
             from distributed import Client

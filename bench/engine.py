@@ -24,6 +24,12 @@ ONE_THREAD = dict.fromkeys(
     [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")], "1"
 ) | {"VECLIB_MAXIMUM_THREADS": "1"}
 
+#: glibc would hand each freed array back to the system, and fault its pages in again for the next.
+_WORKER_SETTINGS = ONE_THREAD | {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
+
 #: Slow imports, made once in the process that workers are forked from. Our own code and the
 #: user's are not among them: each run loads those afresh, since they may have been edited.
 PRELOADED = ["librosa.core.spectrum", "scipy.signal", "soundfile"]
@@ -51,16 +57,23 @@ def _start_worker(lifeline: Connection, environment: dict[str, str]) -> None:
 def _spawning() -> Iterator[None]:
     """New processes get one thread each, and do not run the user's main script again."""
     main = sys.modules["__main__"]
-    before = {name: os.environ[name] for name in ONE_THREAD if name in os.environ}
+    before = {name: os.environ[name] for name in _WORKER_SETTINGS if name in os.environ}
     sys.modules["__main__"] = ModuleType("__main__")
-    os.environ.update(ONE_THREAD)
+    os.environ.update(_WORKER_SETTINGS)
     try:
         yield
     finally:
         sys.modules["__main__"] = main
-        for name in ONE_THREAD:
+        for name in _WORKER_SETTINGS:
             del os.environ[name]
         os.environ.update(before)
+
+
+def warm_up() -> None:
+    """Begin the workers' slow imports in the background, while the caller makes its own."""
+    forkserver.set_forkserver_preload(PRELOADED)
+    with _spawning():
+        forkserver.ensure_running()
 
 
 class Engine:
@@ -78,14 +91,8 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def warm_up(self) -> None:
-        """Begin the slow imports in the background, while the caller still has work to do."""
-        forkserver.set_forkserver_preload(PRELOADED)
-        with _spawning():
-            forkserver.ensure_running()
-
     def _start(self) -> Any:
-        self.warm_up()
+        warm_up()
         context = multiprocessing.get_context("forkserver")
         theirs, self._lifeline = context.Pipe(duplex=False)
         return ProcessPoolExecutor(self.workers, context, _start_worker, (theirs, dict(os.environ)))

@@ -14,7 +14,7 @@ import pandas as pd
 
 from bench import progress
 from bench.cache import Cache
-from bench.engine import Engine
+from bench.engine import Engine, warm_up
 from bench.errors import BenchError
 from bench.execution import Execution
 from bench.fingerprint import fingerprint, forget_sources, version
@@ -99,7 +99,8 @@ def execute(jobs: list[Job], playlist: Playlist | None = None) -> tuple[Run, lis
     """The rows of all jobs in one table, and the settings that could not be trained."""
     forget_sources()
     started, execution, parts = time.monotonic(), Execution.of(jobs[0].config), parts_of(jobs)
-    execution.engine().warm_up()
+    if not execution.dask:
+        warm_up()
     planned = [part.plan() for part in parts]
     listen = partial(playlist.record, [cells for cells, _ in planned]) if playlist else None
     problems = _fill([c for cells, checks in planned for c in cells + checks], execution, listen)

@@ -55,15 +55,19 @@ def main(arguments: list[str] | None = None) -> int:
     # A console script, unlike `python -m`, would not find the user's modules here.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
+    verb = arguments[0] if arguments and arguments[0] in VERBS else None
+    has_workers = verb in (None, "score", "enhance", "tune")
     try:
-        if arguments and arguments[0] in VERBS:
-            return int(resolve_name(VERBS[arguments[0]])(arguments[1:]))
+        if has_workers and "--cfg" not in arguments:
+            resolve_name("bench.engine:warm_up")()
+        if verb:
+            return int(resolve_name(VERBS[verb])(arguments[1:]))
         return int(resolve_name("bench.cli.benchmark:main")(arguments))
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        cached = not arguments or arguments[0] not in VERBS or arguments[0] == "tune"
+        cached = verb in (None, "tune")
         advice = " Finished work is cached: the same command resumes." if cached else ""
         print(f"\nInterrupted.{advice}", file=sys.stderr)
         return 130
