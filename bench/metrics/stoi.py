@@ -1,9 +1,12 @@
 """Short-time objective intelligibility (Taal et al., 2011) and its extension, through `pystoi`."""
 
 import warnings
+from functools import lru_cache
 
 import numpy as np
 from pystoi import stoi
+from pystoi.stoi import FS
+from pystoi.utils import resample_oct
 
 from bench.errors import ScoreError
 from denoisers.base import Audio, rms
@@ -23,7 +26,17 @@ def score(reference: Audio, estimate: Audio, sample_rate: int, extended: bool = 
     return float(np.average(scores, weights=weights[used] + 1e-9))
 
 
+@lru_cache(maxsize=2)
+def _resampled(samples: bytes, dtype: str, sample_rate: int) -> Audio:
+    """The package's own first step. It is remembered, as one reference serves many outputs."""
+    audio: Audio = resample_oct(np.frombuffer(samples, dtype), FS, sample_rate)
+    return audio
+
+
 def _whole(reference: Audio, estimate: Audio, sample_rate: int, extended: bool) -> float:
+    reference, estimate = (
+        _resampled(x.tobytes(), x.dtype.str, sample_rate) for x in (reference, estimate)
+    )
     # The extended measure adds a trace of noise from NumPy's global generator.
     state = np.random.get_state()  # noqa: NPY002
     np.random.seed(0)  # noqa: NPY002
@@ -31,7 +44,7 @@ def _whole(reference: Audio, estimate: Audio, sample_rate: int, extended: bool) 
         with warnings.catch_warnings():
             # With too little speech, pystoi warns and returns 1e-5 as if it were a score.
             warnings.filterwarnings("error", "Not enough STFT frames")
-            return float(stoi(reference, estimate, sample_rate, extended))
+            return float(stoi(reference, estimate, FS, extended))
     except (RuntimeWarning, np.exceptions.AxisError) as error:
         raise ScoreError("under 0.4 s of speech") from error
     finally:
