@@ -41,8 +41,9 @@ def test_the_default_is_like_100_plain_updates_on_speech(manifest):
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
-def test_a_frames_result_is_the_same_in_any_block_and_memory_order(order):
-    v, w = problem(20, 5000)
+def test_a_frames_result_is_the_same_in_any_block_and_memory_order(order, monkeypatch):
+    monkeypatch.setattr("denoisers.kl._BLOCK", 1)
+    v, w = problem(40, 12)
     many = np.tile(v, 35).copy(order)[:, :-3]
     expected = np.tile(w @ kl_activations(v, w), 35)[:, :-3]
     assert_allclose(w @ kl_activations(many, w), expected, rtol=1e-3)

@@ -1,64 +1,119 @@
-"""Real-time factors of every denoiser and metric from Python, on one core, at 16 kHz.
+"""Real-time factors of every denoiser and metric, from Python and from the command line.
 
-BENCH_TEST_DATA=DIR python tests/speed/real_time.py [NAME ...]
+    BENCH_TEST_DATA=DIR python tests/speed/real_time.py [NAME ...]
+
+Wall times at 16 kHz, with general models that are already trained. No audio is heard twice.
 """
 
 import os
 import sys
+import tempfile
 import time
+import uuid
 from functools import partial
+from itertools import count
 from pathlib import Path
+from statistics import median
 
 import numpy as np
+from harness import DATA, timed
 from threadpoolctl import threadpool_limits
 
-from bench.audio import Clip, audio_files
+from bench.audio import Clip, audio_files, write_float
 from bench.cli.arguments import Arguments
 from bench.cli.config import jobs
+from bench.outside.folder import file_stem
 from bench.protocol import Protocol
-from bench.recognizers import Listener
-from bench.systems import System
+from bench.systems import Lookup, System
 
-DATA = Path(os.environ["BENCH_TEST_DATA"])
+SHORT_S, LONG_S = 3, 300
 SPEECH = np.concatenate([Clip(p).read(16000) for p in audio_files(DATA / "sentences/ten_speakers")])
 NOISE = Clip(DATA / "noise/wideband/highway.flac").read(16000)
+STARTS_S = count()
+#: These three are given nothing to do, so that the harness's own cost shows.
+IDLE = {
+    "function": ["denoiser.target=idle.unchanged"],
+    "command": ["denoiser.command=cp {input} {output}"],
+    "folder": ["denoiser.root=processed"],
+}
+PAIR = ["corpus=pairs", "corpus.clean=clean", "corpus.noisy=noisy"]
 
 
-def report(name, call):
-    factors = []
-    for seconds in (1, 3, 60):  # the first one warms up
-        clean = SPEECH[seconds * 16000 :][: seconds * 16000]
-        noisy = clean + NOISE[: len(clean)] * (0.5 * clean.std() / NOISE.std())
-        started = time.process_time()
-        call(clean, noisy)
-        factors.append(seconds / (time.process_time() - started))
-    print(f"| `{name}` | {factors[1]:.0f} | {factors[2]:.0f} |")
+def configure(*overrides):
+    return jobs(Arguments(overrides=[*overrides, "cache=cache"]))[0].config
 
 
-def wanted(group):
-    return [name for name in Arguments().choices(group) if name in sys.argv or len(sys.argv) < 2]
+def new_mixture(seconds):
+    clean = SPEECH[next(STARTS_S) * 16000 :][: seconds * 16000]
+    noisy = clean + np.resize(NOISE, len(clean)) * (0.5 * clean.std() / NOISE.std())
+    write_float(Path("clean/a.wav"), clean, 16000)
+    write_float(Path("noisy/a.wav"), noisy, 16000)
+    [mixture] = Protocol.of(configure(*PAIR)).mixtures
+    write_float(Path("processed", f"{file_stem(mixture)}.wav"), noisy, 16000)
+    return mixture, clean, noisy
 
 
-def main():
-    print("| Times faster than real time | 3 s | 60 s |\n|---|---|---|")
-    protocol = Protocol.of(
-        jobs(Arguments(overrides=[f"metrics=[{','.join(wanted('metric')) or 'pesq'}]"]))[0].config
-    )
-    for name in wanted("denoiser"):
-        if name not in ("function", "command", "folder", "oracle_mask"):
-            system = System(
-                name, jobs(Arguments(overrides=[f"denoiser={name}"]))[0].config["denoiser"]
-            )
-            enhance = system.enhancer(protocol.training(system, None, None))
-            report(name, lambda _, noisy, enhance=enhance: enhance(noisy))
-    for name, scorer in protocol.scorers.items():
-        if isinstance(scorer, Listener):
-            count = scorer.fit(protocol.storage)
-            report(name, lambda _, noisy, count=count: count(("one",), noisy))
-        else:
-            report(name, partial(scorer, sample_rate=16000))
+def report(name, prepare, words):
+    """`prepare(mixture, clean, noisy)` gives the call to time. The first of each kind warms up."""
+
+    def in_python(seconds):
+        call = prepare(*new_mixture(seconds))
+        with threadpool_limits(1):
+            started = time.perf_counter()
+            call()
+            return seconds / (time.perf_counter() - started)
+
+    def as_command(seconds):
+        new_mixture(seconds)
+        return seconds / timed("-m", "bench", *words(), "cache=cache")[0]
+
+    in_python(SHORT_S)
+    cells = [f"{median(in_python(SHORT_S) for _ in range(3)):.0f}", f"{in_python(LONG_S):.0f}"]
+    if words:
+        as_command(SHORT_S)
+        cells += [f"{as_command(SHORT_S):.1f}", f"{as_command(LONG_S):.0f}"]
+    print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+
+
+def denoiser(name):
+    own = [f"denoiser={name}", *IDLE.get(name, [])]
+    config = configure(*own, "noise.types=null", "sample_rate=16000")
+    system = System(name, config["denoiser"])
+    training = Protocol.of(config).training(system, None, None)
+
+    def prepare(mixture, _, noisy):
+        return partial(System(name, config["denoiser"]).fit(training), mixture, noisy)
+
+    def words():
+        if isinstance(system.denoiser, Lookup):  # which only a run can use
+            return [*own, *PAIR, "metrics=[si_sdr]", f"out={uuid.uuid4()}"]
+        return ["enhance", "noisy/a.wav", "enhanced.wav", "--overwrite", *own]
+
+    report(name, prepare, words)
+
+
+def metric(name):
+    protocol = Protocol.of(configure(f"metrics=[{name}]", "sample_rate=16000"))
+    scorer = protocol.scorers[name]
+    if name == "accuracy":  # `score` has no transcripts; commands.py times it in a run
+        listen = scorer.fit(protocol.storage)
+        report(name, lambda _, clean, noisy: partial(listen, ("one",), noisy), None)
+    else:
+        words = ["score", "clean/a.wav", "noisy/a.wav", f"metrics=[{name}]"]
+        report(
+            name,
+            lambda _, clean, noisy: partial(scorer, clean, noisy, 16000),
+            lambda: [*words, f"out={uuid.uuid4()}"],
+        )
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        sys.path.append(folder)
+        Path("idle.py").write_text("def unchanged(noisy, sample_rate):\n    return noisy\n")
+        for kind in denoiser, metric:
+            print(f"| {kind.__name__} | Python, {SHORT_S} s | {LONG_S} s | Command | {LONG_S} s |")
+            for name in Arguments().choices(kind.__name__):
+                if name in sys.argv or len(sys.argv) < 2:
+                    kind(name)

@@ -2,7 +2,7 @@
 
     BENCH_TEST_DATA=DIR python tests/speed/solver_quality.py [KEY=VALUE ...]
 
-To choose the steps, add `split=dev corpus.dev_per_speaker=1 noise.dev_share=0.25 denoiser.steps=3,8`.
+To tune the solver, add `split=dev corpus.dev_per_speaker=1 noise.dev_share=0.25`.
 """
 
 import os
