@@ -20,12 +20,13 @@ class Progress:
         if total and not self._bar.console.is_terminal:
             self._bar.console.print(f"{name}: {total} to do")
 
-    def rename(self, name: str, done: int | None = None) -> None:
-        self._bar.update(self._task, description=name, completed=done)
-        self.advance(0)
+    def rename(self, name: str, left: int | None = None) -> None:
+        """Go on with the same bar, which has `left` steps to go."""
+        total = None if left is None else self._bar.tasks[0].completed + left
+        self._bar.update(self._task, description=name, total=total)
 
-    def advance(self, steps: int = 1) -> None:
-        self._bar.advance(self._task, steps)
+    def advance(self) -> None:
+        self._bar.advance(self._task)
         if not self._bar.console.is_terminal and time.monotonic() > self._logged + LOG_EVERY_S:
             self._logged, task = time.monotonic(), self._bar.tasks[0]
             left = f", about {task.time_remaining:.0f} s left" if task.time_remaining else ""

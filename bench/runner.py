@@ -78,7 +78,7 @@ class Runner:
         if all(cell.outcome.failures for cell in cells if cell.model.system is not NOISY):
             refuse(problems)
         left = [cell for cell in waiting if cell.open]
-        self.progress.rename("Scoring", done=len(waiting) - len(left))
+        self.progress.rename("Scoring", len(left))
         self._score(left)
         return problems
 
@@ -98,11 +98,11 @@ class Runner:
                     arguments = learner, cell.protocol.probe, cell.protocol.storage
                     calls[learner.digest] = partial(prepare, *arguments)
 
+        self.progress.rename("Training" if calls else "Scoring", len(calls) + len(cells))
         # Models often share their slowest part, for which all other workers would wait. So the
         # first gets a head start, while they score the noisy input.
         models = [call for call in calls.values() if isinstance(call.args[0], Model)]
         if first := next((call for call in models if not call.args[0].system.outside), None):
-            self.progress.rename("Training")
             noisy = [cell for cell in cells if cell.model.system is NOISY]
             self._score(noisy, until=self.engine.submit(first).done)
 
@@ -110,6 +110,7 @@ class Runner:
         for count, (digest, outcome) in enumerate(self.engine.run_apart(calls), 1):
             problems += self._adopt(calls[digest].args[0], outcome, users[digest])
             self.progress.rename(f"Training {count}/{len(calls)}")
+            self.progress.advance()
         return list(dict.fromkeys(problems))
 
     def _adopt(

@@ -5,16 +5,19 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pytest
+import rich.progress
 from pandas.testing import assert_frame_equal
 
 import bench
 from bench.cache import Cache, CacheError
 from bench.errors import BenchError
 from bench.metrics import Metric, Score
+from bench.progress import Progress
 
 SWEEP = ["denoiser=ss", "denoiser.floor=0.01,0.1", "metrics=[segsnr]", "limit=6", "snrs_db=[0,10]"]
 
@@ -117,3 +120,13 @@ def test_submitit_jobs_give_the_same_table(unbroken, cli):
     assert cli(*SWEEP, *launcher, "cache=cache", "out=run")[0] == 0
     assert len(list(Path("cache").rglob("*_result.pkl"))) == 2
     assert_frame_equal(bench.load("run"), unbroken)
+
+
+def test_the_bar_counts_every_model_and_row_and_ends_full(tmp_path, monkeypatch):
+    bar = rich.progress.Progress(disable=True)
+    monkeypatch.setattr("bench.progress.showing", lambda: nullcontext(Progress(bar)))
+    sweep = ["denoiser=ond", "denoiser.alpha_h=0,1", "denoiser.training_frames=200"]
+    rows = bench.run(
+        *sweep, "limit=1", "noise.types=[car]", "metrics=[segsnr]", f"cache={tmp_path}"
+    )
+    assert bar.tasks[0].completed == bar.tasks[0].total == len(rows) + 2
