@@ -23,6 +23,10 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> BenchError:
     return BenchError(f"unknown {what} '{name}'.{guess} Choose from: {', '.join(choices)}")
 
 
+def names_experiment(override: str) -> bool:
+    return override.lstrip("+").startswith("experiment=")
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         return dict(yaml.safe_load(path.read_text("utf-8")))
@@ -73,6 +77,13 @@ class Arguments:
         if len(self.paths) != count:
             raise BenchError(f"expected {count} path(s), got {len(self.paths)}. Usage: {usage}")
         return self.paths
+
+    def new_folder(self, usage: str) -> Path:
+        """The one path of a verb that fills a folder."""
+        [folder] = self.expect(usage, 1)
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise BenchError(f"{folder} is not empty: choose a new folder")
+        return folder
 
     def choices(self, group: str) -> dict[str, Path]:
         """The files of a configuration group, by name."""

@@ -12,8 +12,8 @@ import yaml
 from bench import report, store, sweep
 from bench.cache import Cache
 from bench.cli import VERBS, config, launcher
-from bench.cli.arguments import Arguments, unknown
-from bench.errors import refuse
+from bench.cli.arguments import Arguments, names_experiment, unknown
+from bench.errors import BenchError, refuse
 from bench.execution import Execution
 from bench.listening import Playlist
 from bench.report import dashboard
@@ -56,7 +56,7 @@ def main(words: list[str]) -> int:
     arguments = Arguments.parse(words)
     if arguments.paths:
         raise unknown("command", str(arguments.paths[0]), [*VERBS, "KEY=VALUE"])
-    if any(word.lstrip("+").startswith("experiment=") for word in arguments.overrides):
+    if any(map(names_experiment, arguments.overrides)):
         from bench.cli import experiment
 
         return experiment.main(arguments, words)
@@ -82,6 +82,17 @@ def run(*overrides: str) -> pd.DataFrame:
 
     >>> rows = run("denoiser=ss,vadnd", "snrs_db=[5]", "limit=4")  # doctest: +SKIP
     """
-    result, problems = sweep.execute(config.jobs(Arguments.parse(overrides)))
+    arguments = Arguments.parse(overrides)
+    if arguments.paths:
+        raise BenchError(f"run() takes KEY=VALUE overrides, not '{arguments.paths[0]}'")
+    if any(map(names_experiment, arguments.overrides)):
+        from bench.cli.experiment import expand
+
+        (first, *others), (jobs, *_) = expand(arguments)
+        if others or not first.sweeps:
+            raise BenchError("run() gives one table: name a single experiment that scores audio")
+    else:
+        jobs = config.jobs(arguments)
+    result, problems = sweep.execute(jobs)
     refuse(problems)
     return result.rows

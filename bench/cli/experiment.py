@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from bench import sweep
 from bench.cli import benchmark, config, launcher
-from bench.cli.arguments import Arguments, read_yaml, unknown
+from bench.cli.arguments import Arguments, names_experiment, read_yaml, unknown
 from bench.corpus.manifest import check
 from bench.errors import BenchError, refuse
 from bench.execution import Execution
@@ -118,15 +119,20 @@ class _Study:
         return summary
 
 
-def main(arguments: Arguments, words: list[str]) -> int:
-    own = {axis.key: axis.values for axis in map(config.parse_override, arguments.overrides)}
-    others = [
-        word for word in arguments.overrides if not word.lstrip("+").startswith("experiment=")
-    ]
-    arguments = replace(arguments, overrides=others)
-    experiments = load(arguments, own["experiment"])
+def _own(arguments: Arguments) -> dict[str, list[Any]]:
+    return {axis.key: axis.values for axis in map(config.parse_override, arguments.overrides)}
+
+
+def expand(arguments: Arguments) -> tuple[list[Experiment], list[list[Job]]]:
+    """The experiments that the arguments name, and the jobs of each."""
+    experiments = load(arguments, _own(arguments)["experiment"])
+    others = [word for word in arguments.overrides if not names_experiment(word)]
     plans = [e.plan(embedded=_is_embedded(e, others)) for e in experiments]
-    runs = config.runs(arguments, plans)
+    return experiments, config.runs(replace(arguments, overrides=others), plans)
+
+
+def main(arguments: Arguments, words: list[str]) -> int:
+    own, (experiments, runs) = _own(arguments), expand(arguments)
     if arguments.show_config:
         benchmark.show_config([job for jobs in runs for job in jobs])
         return 0
@@ -136,7 +142,7 @@ def main(arguments: Arguments, words: list[str]) -> int:
     studies = []
     for experiment, jobs in zip(experiments, runs, strict=True):
         sizes = [w for w in shlex.split(experiment.embedded) if w.partition("=")[0] not in own]
-        small = sizes and _is_embedded(experiment, others)
+        small = sizes and _is_embedded(experiment, arguments.overrides)
         remark = f" Reduced for this corpus: {', '.join(sizes).replace('denoiser.', '')}."
         studies.append(_Study(experiment, jobs, remark if small else ""))
         with studies[-1].surviving():

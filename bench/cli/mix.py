@@ -17,9 +17,7 @@ KEYS = ("corpus", "noise", "test_noises", "snrs_db", "split", "limit", "seed", "
 
 def main(words: list[str]) -> int:
     arguments = Arguments.parse(words)
-    [folder] = arguments.expect(USAGE, 1)
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise BenchError(f"{folder} is not empty: choose a new folder")
+    folder = arguments.new_folder(USAGE)
     protocol = Protocol.of(config.single(arguments, "mix", KEYS))
     clean = {u.name: f"clean/{u.name.replace('/', '_')}.wav" for u in protocol.utterances}
     if len({name.casefold() for name in clean.values()}) < len(clean):

@@ -63,13 +63,11 @@ def main(words: list[str]) -> int:
     budget = construct(Budget, {a.key.removeprefix("tune."): a.values[0] for a in own}, "tune.")
     words = [word for word in words if not word.startswith("tune.")]
     arguments = Arguments.parse(words)
-    [folder], jobs = arguments.expect(USAGE, 1), config.jobs(arguments)
+    folder, jobs = arguments.new_folder(USAGE), config.jobs(arguments)
     keys = {override.lstrip("+").partition("=")[0] for override in arguments.overrides}
     sweeps = any(job.swept for job in jobs) or any(axis.values[1:] for axis in own)
     if keys & {"split", "out"} or sweeps or arguments.show_config or arguments.launcher:
         raise BenchError("tune takes no split, out, --cfg or launcher, and sweeps only denoiser")
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise BenchError(f"{folder} is not empty: choose a new folder")
     fixed = {
         key.rpartition(".")[2]
         for key in keys

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+import bench
 from bench.cli.experiment import shown_command
+from bench.errors import BenchError
 from bench.papers import claims, nmf, record, simplex
 from bench.papers.layout import View
 from bench.report import style
@@ -108,3 +110,16 @@ def test_a_report_shows_no_path_of_the_machine():
     assert (
         record.without_paths("and/or n/a: /home/ann/a.wav fails") == "and/or n/a: DATA/a.wav fails"
     )
+
+
+def test_an_experiments_rows_come_to_python():
+    small = ["limit=1", "snrs_db=5", "noise.types=[car]", "denoiser.training_frames=200"]
+    rows = bench.run("experiment=nmf_fig4", *small)
+    assert list(rows.denoiser) == ["noisy", "ss", "ond", "vadnd"]
+    assert rows.pesq_raw.notna().all()
+
+
+@pytest.mark.parametrize("word", ["experiment=papers", "experiment=exemplar_fig1", "vadnd"])
+def test_python_refuses_what_is_not_one_table(word):
+    with pytest.raises(BenchError, match=r"run\(\)"):
+        bench.run(word)
