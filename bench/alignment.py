@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bench.audio import Clip, resample
 from bench.errors import ScoreError
 from denoisers.base import Audio, rms
 
@@ -54,6 +55,12 @@ def align(anchor: Audio, output: Audio, sample_rate: int) -> tuple[Audio, float]
         raise ScoreError(f"the output lasts {lengths}")
     aligned = output[lag:] if lag >= 0 else np.pad(output, (-lag, 0))
     return aligned, 1000 * lag / sample_rate
+
+
+def read_aligned(anchor: Audio, processed: Clip, sample_rate: int) -> tuple[Audio, float]:
+    """As `align`, for a file that was processed elsewhere, at any rate."""
+    output, rate = processed.decode()
+    return align(anchor, resample(as_audio(output), rate, sample_rate), sample_rate)
 
 
 def level_db(reference: Audio, output: Audio) -> float:

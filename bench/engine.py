@@ -32,7 +32,7 @@ _WORKER_SETTINGS = ONE_THREAD | {
 
 #: Slow imports, made once in the process that workers are forked from. Our own code and the
 #: user's are not among them: each run loads those afresh, since they may have been edited.
-PRELOADED = ["librosa.core.spectrum", "scipy.signal", "soundfile"]
+PRELOADED = ["scipy.signal", "soundfile"]
 
 DIED = "the worker process died (a crash in native code, or out of memory)"
 
@@ -69,9 +69,9 @@ def _spawning() -> Iterator[None]:
         os.environ.update(before)
 
 
-def warm_up() -> None:
+def warm_up(spectra: bool = True) -> None:
     """Begin the workers' slow imports in the background, while the caller makes its own."""
-    forkserver.set_forkserver_preload(PRELOADED)
+    forkserver.set_forkserver_preload(PRELOADED + ["librosa.core.spectrum"] * spectra)
     with _spawning():
         forkserver.ensure_running()
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bench.alignment import align, as_audio, level_db
-from bench.audio import Clip, audio_files, relative_name, resample
+from bench.alignment import level_db, read_aligned
+from bench.audio import Clip, audio_files, relative_name
 from bench.errors import BenchError, refuse
 from bench.metrics import Metric
 from bench.work import Outcome
@@ -68,9 +68,8 @@ def score_pair(
     """One row's scores. `swapped` says that the processed file looks the cleaner of the two."""
     outcome = Outcome()
     with outcome.blaming("processed"):
-        output, rate = processed.decode()
-        reference, output = clean.read(sample_rate), resample(as_audio(output), rate, sample_rate)
-        output, delay_ms = align(reference, output, sample_rate)
+        reference = clean.read(sample_rate)
+        output, delay_ms = read_aligned(reference, processed, sample_rate)
         ranges = [_range_db(audio, sample_rate) for audio in (reference, output)]
         outcome.values |= {
             "level_db": level_db(reference, output),

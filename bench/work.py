@@ -125,7 +125,8 @@ def evaluate(task: Task) -> dict[str, Outcome]:
 
 
 def _evaluate(task: Task, key: str, clean: Audio, noisy: Audio) -> Outcome:
-    outcome = Outcome(task.cache.scores(key))
+    known = task.cache.scores(key)
+    outcome = Outcome(dict(known))
     with outcome.blaming("denoiser"):
         output = _output(task, key, clean, noisy, outcome)
     if outcome.failures:
@@ -134,7 +135,8 @@ def _evaluate(task: Task, key: str, clean: Audio, noisy: Audio) -> Outcome:
         if scorer.digest not in outcome.values:
             with outcome.blaming(name):
                 outcome.values[scorer.digest] = _score(scorer, task, clean, output)
-    task.cache.keep_scores(key, outcome.values)
+    if outcome.values != known:
+        task.cache.keep_scores(key, outcome.values)
     return outcome
 
 

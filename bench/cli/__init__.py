@@ -59,7 +59,7 @@ def main(arguments: list[str] | None = None) -> int:
     has_workers = verb in (None, "score", "enhance", "tune")
     try:
         if has_workers and "--cfg" not in arguments:
-            resolve_name("bench.engine:warm_up")()
+            resolve_name("bench.engine:warm_up")(spectra=verb != "score")
         if verb:
             return int(resolve_name(VERBS[verb])(arguments[1:]))
         return int(resolve_name("bench.cli.benchmark:main")(arguments))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.alignment import align, as_audio
-from bench.audio import Clip, audio_files, resample
+from bench.alignment import read_aligned
+from bench.audio import Clip, audio_files
 from bench.corpus.manifest import Mixture
 from bench.errors import BenchError, ScoreError, refuse
 from bench.systems import Lookup, file_digest
@@ -56,5 +56,4 @@ class Folder(Lookup):
     def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
         if not (paths := self._find(mixture)):
             raise ScoreError(f"no file named like {file_stem(mixture)}")
-        output, rate = Clip(paths[0]).decode()
-        return align(noisy, resample(as_audio(output), rate, sample_rate), sample_rate)
+        return read_aligned(noisy, Clip(paths[0]), sample_rate)
