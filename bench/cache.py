@@ -20,8 +20,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.errors import BenchError
-from bench.fingerprint import code_fingerprint, fingerprint
+from bench.errors import BenchError, CacheError
+from bench.fingerprint import check_sources, code_fingerprint, fingerprint
 
 KINDS = ("models", "audio", "scores", "figures")
 
@@ -50,6 +50,7 @@ class Cache:
         return entry[4:] if entry[:4] == _checksum(key, entry[4:]) else None
 
     def _put(self, kind: str, key: str, payload: bytes) -> None:
+        check_sources()
         path = self._path(kind, key)
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
         try:
@@ -119,10 +120,6 @@ class Cache:
     def clear(self) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.shelf)
-
-
-class CacheError(BenchError):
-    """The disk is full or read-only. This stops the run: it is no fault of one row."""
 
 
 def _checksum(key: str, payload: bytes) -> bytes:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from bench.engine import Call, Engine
 from bench.errors import BenchError
-from bench.fingerprint import code_fingerprint
+from bench.fingerprint import code_fingerprint, expect_sources, sources_of
 
 _one_at_a_time = threading.Lock()
 
@@ -50,6 +50,7 @@ class DaskEngine(Engine):
                 f"the Dask worker {stale[0]} has other code or library versions than this "
                 "process, and would give other scores: update and restart the workers"
             )
+        self._client.run(expect_sources, sources_of(self._code))
         self.workers = len(answers)
         return self._client.get_executor(pure=False)
 

@@ -7,13 +7,15 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from multiprocessing import forkserver
+from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any, Self, TypeVar
+
+from bench.errors import BenchError
 
 Call = Callable[[], Any]
 Tag = TypeVar("Tag")
@@ -42,12 +44,20 @@ class Died:
     """Stands for the result of a call that was in flight when a worker died."""
 
 
-def _start_worker(lifeline: Connection, environment: dict[str, str]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+#: In a worker: the process groups of the programs that it waits for. They end with it.
+programs: set[int] = set()
+
+
+def _start_worker(lifeline: Connection, environment: dict[str, str], set_up: Call | None) -> None:
     os.environ.update(environment)
+    if set_up:
+        set_up()
 
     def end_with_the_run() -> None:
         lifeline.poll(None)  # until the parent closes its end, or is killed
+        for group in list(programs):
+            with suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
         os._exit(1)
 
     threading.Thread(target=end_with_the_run, daemon=True).start()
@@ -55,7 +65,9 @@ def _start_worker(lifeline: Connection, environment: dict[str, str]) -> None:
 
 @contextmanager
 def _spawning() -> Iterator[None]:
-    """New processes get one thread each, and do not run the user's main script again."""
+    """New processes get one thread each, leave Ctrl-C to us, and do not run the main script."""
+    resource_tracker.ensure_running()  # first, as it would lift the block on the signal
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     main = sys.modules["__main__"]
     before = {name: os.environ[name] for name in _WORKER_SETTINGS if name in os.environ}
     sys.modules["__main__"] = ModuleType("__main__")
@@ -67,6 +79,7 @@ def _spawning() -> Iterator[None]:
         for name in _WORKER_SETTINGS:
             del os.environ[name]
         os.environ.update(before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def warm_up(spectra: bool = True) -> None:
@@ -77,12 +90,18 @@ def warm_up(spectra: bool = True) -> None:
 
 
 class Engine:
-    """A pool of processes on this machine. It starts with the first call."""
+    """A pool of processes on this machine. It starts with the first call.
 
-    def __init__(self, workers: int | None, most: int | None = None) -> None:
+    `calls` caps the number of workers, and each runs `set_up` first.
+    """
+
+    def __init__(
+        self, workers: int | None, calls: int | None = None, set_up: Call | None = None
+    ) -> None:
         from joblib import cpu_count  # which knows a container's quota
 
-        self.workers = min(workers or cpu_count(), most or sys.maxsize)
+        self.workers = min(workers or cpu_count(), calls or sys.maxsize)
+        self._set_up = set_up
         self._pool: Any = None
 
     def __enter__(self) -> Self:
@@ -95,7 +114,8 @@ class Engine:
         warm_up()
         context = multiprocessing.get_context("forkserver")
         theirs, self._lifeline = context.Pipe(duplex=False)
-        return ProcessPoolExecutor(self.workers, context, _start_worker, (theirs, dict(os.environ)))
+        arguments = theirs, dict(os.environ), self._set_up
+        return ProcessPoolExecutor(self.workers, context, _start_worker, arguments)
 
     def _stop(self) -> None:
         if self._pool:
@@ -114,6 +134,8 @@ class Engine:
         except BrokenExecutor:
             self._stop()
             return self.submit(call)
+        except (EOFError, ConnectionError) as error:
+            raise BenchError("the workers could not start, for the reason above") from error
         return future
 
     def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:

@@ -1,5 +1,7 @@
 """Exceptions whose message is written for the user."""
 
+import errno
+
 
 class BenchError(Exception):
     """Bad input or settings. The command line prints the message alone."""
@@ -7,6 +9,16 @@ class BenchError(Exception):
 
 class ScoreError(BenchError):
     """One score of one row cannot be had. The run goes on, and the row keeps the reason."""
+
+
+class CacheError(BenchError):
+    """Results cannot be kept, or not safely. This stops the run: it is no fault of one row."""
+
+
+def is_full_disk(error: BaseException | None) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return error is not None and is_full_disk(error.__cause__)
 
 
 def refuse(problems: list[str], most: int = 20) -> None:

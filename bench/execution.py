@@ -1,12 +1,14 @@
 """The keys that say where and how a run is computed. None of them changes a score."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
 from platformdirs import user_cache_path
 
 from bench.engine import Engine
+from bench.fingerprint import expect_sources, sources_of
 from bench.settings import Config, construct
 from denoisers.base import require
 
@@ -42,4 +44,4 @@ class Execution:
             from bench.cluster import DaskEngine
 
             return DaskEngine(self.dask, code)
-        return Engine(self.workers, calls)
+        return Engine(self.workers, calls, partial(expect_sources, sources_of(code)))

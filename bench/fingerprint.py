@@ -4,7 +4,7 @@ import ast
 import dataclasses
 import hashlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -12,9 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
+from bench.errors import CacheError
+
 _OURS = ("bench", "denoisers", "recognizer")
 #: Libraries that take part in every result.
 _NUMERIC = ("numpy", "scipy", "librosa", "numba", "soxr")
+
+#: Each local module's file and the hash of its text.
+Sources = dict[str, tuple[Path, str]]
+_expected: Sources = {}
+_imported: dict[str, str] = {}
 
 
 def fingerprint(*values: object) -> str:
@@ -59,25 +66,63 @@ def code_fingerprint(name: str) -> str:
 
     Installed libraries count by their version.
     """
-    sources: dict[str, str] = {library: version(library) for library in _NUMERIC}
-    pending = [name]
+    libraries, sources = _dependencies([name])
+    hashes = {module: digest for module, (_, digest) in sources.items()}
+    return fingerprint(libraries | _numeric_versions(), hashes)
+
+
+def _dependencies(names: Iterable[str]) -> tuple[dict[str, str], Sources]:
+    libraries: dict[str, str] = {}
+    sources: Sources = {}
+    pending = list(names)
     while pending:
         for module, path in _modules(pending.pop()):
             top = module.partition(".")[0]
             if module in sources or top in sys.stdlib_module_names:
                 continue
             if top not in _OURS and {"site-packages", "dist-packages"} & set(path.parts):
-                sources[top] = version(top)
+                libraries[top] = version(top)
             elif module != "bench":  # its lazy exports would bring in everything
-                sources[module], imports = _read_source(module, path)
+                digest, imports = _read_source(module, path)
+                sources[module] = _expected.get(module, (path, digest))
                 pending += imports
-    return fingerprint(sources)
+    return libraries, sources
+
+
+def sources_of(names: Iterable[str]) -> Sources:
+    """The local code behind these dotted names, as this process's keys have it."""
+    return _dependencies(names)[1]
+
+
+def expect_sources(sources: Sources) -> None:
+    """In a worker: the code that the run's keys stand for."""
+    _expected.update(sources)
+
+
+def check_sources() -> None:
+    """Raise if this worker imported other code than the keys stand for.
+
+    An edit after the import does no harm, so each module is read only when it is first seen.
+    """
+    for module, (path, digest) in _expected.items():
+        if module not in _imported and (file := getattr(sys.modules.get(module), "__file__", None)):
+            _imported[module] = file_digest(Path(file))
+        if _imported.get(module, digest) != digest:
+            raise CacheError(
+                f"{path} changed during the run. Nothing was kept from the changed code: "
+                "run the command again, after restarting any Dask workers"
+            )
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def forget_sources() -> None:
     """Read the code afresh: in a notebook, it may have been edited since the last run."""
     PathFinder.invalidate_caches()
-    for remembered in (code_fingerprint, _modules, _read_source):
+    for remembered in (code_fingerprint, _modules, _read_source, version, _distributions):
         remembered.cache_clear()
 
 
@@ -88,6 +133,12 @@ def version(library: str) -> str:
         return metadata.version(library)
     except metadata.PackageNotFoundError:
         return " ".join(map(metadata.version, _distributions().get(library, [])))
+
+
+@cache
+def _numeric_versions() -> dict[str, str]:
+    """Never forgotten: these stay loaded in the process that workers are forked from."""
+    return {library: version(library) for library in _NUMERIC}
 
 
 _distributions = cache(metadata.packages_distributions)

@@ -243,7 +243,7 @@ class Protocol:
         """What run.json says of this protocol, and notes for the reader."""
         notes = [f"No word accuracy: {self.no_accuracy}."] if self.no_accuracy else []
         notes += self.training_data.notes()
-        added = not self.manifest.mixtures
+        added, listener = not self.manifest.mixtures, self.scorers.get("accuracy")
         if "accuracy" in self.scorers and self._multi_condition:
             notes += ["The recognizer learned from the corpus's own multi-condition files."]
         return {
@@ -253,5 +253,6 @@ class Protocol:
             "sample_rate": self.rate,
             "synthetic": self.manifest.synthetic or (added and self.noises.synthetic),
             "speakers_shared": self.training_data.shares_speakers("accuracy" in self.scorers),
+            "recognizer_identity": listener.identity if isinstance(listener, Listener) else "",
             "fingerprint": fingerprint(sorted(m.digest for m in self.mixtures), self.rate),
         }, notes

@@ -124,20 +124,24 @@ class Runner:
             else:
                 outcome = Outcome(failures=[f"training: {DIED}"])
         if isinstance(learner, Listener):
-            refuse(outcome.failures)
-            return []
+            for cell in cells if outcome.failures else ():
+                cell.outcome = outcome
+            return outcome.failures
         model = replace(learner, probe=outcome.values.get("probe", ""))
         for cell in cells:
             if outcome.failures:
                 cell.outcome = outcome
-            elif learner.system.outside:
+            elif learner.system.outside and not cell.outcome.failures:
                 cell.model = replace(model, system=cell.model.system)
                 cell.look_up()
         return [f"{learner.system.label}: {failure}" for failure in outcome.failures]
 
-    def _call(self, cells: list[Cell]) -> partial[dict[str, Outcome]]:
+    def _call(
+        self, cells: list[Cell], only: list[str] | None = None
+    ) -> partial[dict[str, Outcome]]:
         protocol, models = cells[0].protocol, {cell.key: cell.model for cell in cells}
-        shared = protocol.scorers, protocol.rate, protocol.storage
+        scorers = protocol.scorers if only is None else {n: protocol.scorers[n] for n in only}
+        shared = scorers, protocol.rate, protocol.storage
         return partial(evaluate, Task(cells[0].mixture, models, *shared, self.audio_bytes > 0))
 
     def _settle(self, cell: Cell, outcome: Outcome) -> None:
@@ -156,14 +160,25 @@ class Runner:
 
         for group, outcomes in self.engine.run((g, self._call(g)) for g in still_open if g):
             for cell in [cell for cell in group if cell.open]:
-                found = self.engine.alone(self._call([cell])) if outcomes == Died() else outcomes
-                if found != Died():
-                    self._settle(cell, found[cell.key])
+                if found := self._step_by_step(cell) if outcomes == Died() else outcomes[cell.key]:
+                    self._settle(cell, found)
                     continue
                 self._settle(cell, Outcome(failures=[f"denoiser: {DIED}"]))
                 deaths[cell.model.system.label] += 1
                 if deaths[cell.model.system.label] == MOST_DEATHS:
                     self._abandon([c for c in cells if c.model.system == cell.model.system])
+
+    def _step_by_step(self, cell: Cell) -> Outcome | None:
+        """Denoise and score in separate calls, to learn what kills. None if the denoiser does."""
+        if (found := self.engine.alone(self._call([cell], only=[]))) == Died():
+            return None
+        outcome: Outcome = found[cell.key]
+        for name in [] if outcome.failures else cell.protocol.scorers:
+            found = self.engine.alone(self._call([cell], only=[name]))
+            step = Outcome(failures=[f"{name}: {DIED}"]) if found == Died() else found[cell.key]
+            outcome.values |= step.values
+            outcome.failures += step.failures
+        return outcome
 
     def _abandon(self, cells: list[Cell]) -> None:
         """Restarting a worker takes seconds: spare them for a system that has never worked."""

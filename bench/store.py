@@ -7,6 +7,8 @@ import io
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ COUNTS = ["words", "substitutions", "deletions", "insertions"]
 
 _SCORES, _META = "scores.csv", "run.json"
 _LOCK = f".{TOOL}.lock"
+_UNFINISHED = f".{TOOL}.unfinished"
 _REQUIRED = ["system", "denoiser", "utterance", "speaker", "noise", "snr_db", "failure"]
 _TEXT = {*_REQUIRED, "side_information", "mixture", "transcript", "recognized"} - {"snr_db"}
 _SCORE_FACTS = ["label", "unit", "range", "higher_is_better", "min_effect"]
@@ -61,8 +64,8 @@ class Run:
         return any(protocol["synthetic"] for protocol in self.meta["protocols"])
 
 
-def check_free(folder: str | Path) -> None:
-    """Raise unless the folder is missing, empty, or left by a save that was interrupted."""
+def check_free(folder: str | Path, command: str | None = None) -> None:
+    """Raise unless the folder is missing, empty, or left unfinished by this very `command`."""
     folder = Path(folder)
     try:
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
@@ -73,39 +76,46 @@ def check_free(folder: str | Path) -> None:
         raise BenchError(f"Cannot write a run to {folder}: {nearest} is a file, not a folder.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise BenchError(f"Cannot write a run to {folder}: no permission to write in {nearest}.")
+    with suppress(FileNotFoundError):
+        if (folder / _UNFINISHED).read_text() == json.dumps(command):
+            return
     if _META in names:
         raise BenchError(f"{folder} already holds a run. Choose another folder with out=DIR.")
-    ours = {_LOCK, _partial(folder / _SCORES).name, _partial(folder / _META).name}
-    if _partial(folder / _META).name in names:
-        ours.add(_SCORES)
-    if others := sorted(names - ours):
+    if others := sorted(names - {_LOCK, _partial(folder / _UNFINISHED).name}):
         raise BenchError(
             f"{folder} holds other files, such as {others[0]}. "
             "Choose a new or empty folder with out=DIR."
         )
 
 
+@contextmanager
+def claimed(folder: Path, command: str) -> Iterator[None]:
+    """Reserve a free folder for a command's files. If it stops midway, only it may go on there."""
+    check_free(folder, command)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / _LOCK):
+        check_free(folder, command)  # Another process may have come here in the meantime.
+        write_file(folder / _UNFINISHED, json.dumps(command).encode())
+        yield
+        (folder / _UNFINISHED).unlink()
+    (folder / _LOCK).unlink(missing_ok=True)
+
+
 def save(run: Run, folder: str | Path) -> None:
     """Write scores.csv and run.json into a free folder (see `check_free`)."""
-    folder = Path(folder)
-    check_free(folder)
+    with claimed(Path(folder), "save"):
+        write(run, Path(folder))
+
+
+def write(run: Run, folder: Path) -> None:
+    """As `save`, in a folder that is claimed already."""
     meta = {"format": FORMAT, "tool": TOOL} | run.meta
     meta |= {"format": FORMAT, "rows": len(run.rows), "text_columns": _text_columns(run.rows)}
-    contents = {
-        folder / _SCORES: csv_text(run.rows, whole=[*run.swept, *COUNTS]),
-        folder / _META: json.dumps(meta, indent=1) + "\n",
-    }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / _LOCK):
-            check_free(folder)  # Another process may have saved here in the meantime.
-            for path, text in contents.items():
-                _stage(path, text.encode(errors="backslashreplace"))
-            for path in contents:
-                _partial(path).replace(path)
-        (folder / _LOCK).unlink(missing_ok=True)
-    except OSError as error:
-        raise BenchError(f"Cannot write a run to {folder}: {error.strerror}.") from error
+    rows = csv_text(run.rows, whole=[*run.swept, *COUNTS])
+    # In this order, a folder with run.json always has its rows.
+    (folder / _META).unlink(missing_ok=True)
+    for name, text in {_SCORES: rows, _META: json.dumps(meta, indent=1) + "\n"}.items():
+        write_file(folder / name, text.encode(errors="backslashreplace"))
 
 
 def open_run(folder: str | Path) -> Run:
@@ -146,7 +156,10 @@ def write_file(path: Path, content: bytes) -> None:
     """Write a file so that a reader sees all of it or none of it."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        _stage(path, content)
+        with _partial(path).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
         _partial(path).replace(path)
     except OSError as error:
         raise BenchError(f"Cannot write {path}: {error.strerror}.") from error
@@ -154,13 +167,6 @@ def write_file(path: Path, content: bytes) -> None:
 
 def _partial(path: Path) -> Path:
     return path.with_name(f".{path.name}.{TOOL}-partial")
-
-
-def _stage(path: Path, content: bytes) -> None:
-    with _partial(path).open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _guard(text: str) -> str:

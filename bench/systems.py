@@ -1,18 +1,16 @@
 """A system is one setting of one denoiser, as the harness runs it."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, ClassVar
 
 from bench.alignment import align, as_audio
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import end_points
 from bench.errors import BenchError, ScoreError
-from bench.fingerprint import code_fingerprint, fingerprint
+from bench.fingerprint import code_fingerprint, file_digest, fingerprint
 from bench.settings import Config, build, parameters
 from denoisers.base import END_POINTS, Audio, Denoiser, Enhancer, Training
 
@@ -114,11 +112,6 @@ class System:
         if len(output) != len(noisy) and not getattr(self.denoiser, "loose_length", False):
             raise ScoreError(f"the output has {len(output)} samples, not {len(noisy)}")
         return align(noisy, output, sample_rate) if self.outside else (output, 0.0)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _is_dotted(value: object) -> bool:

@@ -10,8 +10,7 @@ from typing import Any
 
 import optuna
 
-from bench.cache import CacheError
-from bench.errors import BenchError
+from bench.errors import BenchError, CacheError
 from bench.protocol import Protocol
 from bench.runner import Cell, Runner, plan
 from bench.settings import Config, construct, parameters

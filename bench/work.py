@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from bench.alignment import level_db
-from bench.cache import Cache, CacheError
+from bench.cache import Cache
 from bench.corpus.manifest import Mixture
-from bench.errors import BenchError
+from bench.errors import BenchError, CacheError, is_full_disk
 from bench.fingerprint import fingerprint
 from bench.metrics import Metric
 from bench.recognizers import Listener
@@ -69,9 +69,9 @@ class Outcome:
         """Record an exception as this row's failure, and go on."""
         try:
             yield
-        except CacheError:
-            raise
         except (Exception, SystemExit) as error:  # the user's code may raise anything
+            if isinstance(error, CacheError) or is_full_disk(error):
+                raise
             reason = str(error) if isinstance(error, DenoiserError) else describe(error)
             self.failures.append(f"{culprit}: {reason[:400]}")
 
@@ -98,15 +98,17 @@ def prepare(learner: Model | Listener, mixture: Mixture, cache: Cache) -> Outcom
     joins its cache key, so that a change to any of them recomputes its rows.
     """
     outcome = Outcome()
-    _forget_all_but([learner])
+    outside = isinstance(learner, Model) and learner.system.outside
+    _forget_all_but([] if outside else [learner])  # a cluster's worker may hold older weights
     with outcome.blaming("denoiser" if isinstance(learner, Model) else "recognizer"):
         process = fitted(learner, cache)
-        if isinstance(learner, Model) and learner.system.outside:
+        if isinstance(learner, Model) and outside:
             # If it fails here, nothing is known of it, and no earlier result may be trusted.
             outcome.values["probe"] = str(time.time_ns())
             with Outcome().blaming("denoiser"):
                 noisy = mixture.audio.read(learner.training.sample_rate)
                 outcome.values["probe"] = fingerprint(process(mixture, noisy))
+            _fitted[replace(learner, probe=outcome.values["probe"]).digest] = process
     return outcome
 
 

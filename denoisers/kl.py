@@ -68,12 +68,12 @@ def kl_activations(
     """Non-negative H that makes W @ H close to V in generalised KL divergence.
 
     Multiplicative updates are extrapolated with momentum, and a frame whose divergence rises
-    falls back towards plain updates. The default goes about as far as 100 plain updates.
+    falls back towards plain updates. On speech, the default is close to 100 plain updates.
 
     Parameters
     ----------
     V : bins x frames, non-negative
-    W : bins x atoms, non-negative, with columns of any scale
+    W : bins x atoms, non-negative, with columns that need not be normalised
     steps : updates in all. Up to 14 of them, the first, work on pooled bands.
     penalty : weight of each atom's activation in an added L1 term
     sparsity : weight of sparse PLCA's entropic prior, for frames that sum to one
@@ -87,16 +87,18 @@ def kl_activations(
     >>> kl_activations([[1.0], [4.0]], [[1.0, 0.0], [0.0, 2.0]]).round(3).tolist()
     [[1.0], [2.0]]
     """
-    v, w = np.asarray(V), np.asarray(W, np.float32)
+    v, w = np.asarray(V), np.asarray(W)
     if v.ndim != 2 or w.ndim != 2 or len(v) != len(w) or not w.size:
         raise DenoiserError(f"V is bins x frames and W bins x atoms, not {v.shape} and {w.shape}")
-    if np.iscomplexobj(v) or not all(
-        0 <= x.min(initial=0) <= x.max(initial=0) < np.inf for x in (v, w)
-    ):
-        raise DenoiserError("V and W must be real, finite and non-negative")
+    for name, x in {"V": v, "W": w, "penalty": penalty, "sparsity": sparsity}.items():
+        x = np.asarray(0 if x is None else x)
+        if np.iscomplexobj(x) or not x.min(initial=0) >= 0:
+            raise DenoiserError(f"{name} must be real and non-negative")
+        if (peak := float(x.max(initial=0))) > 1e30 or (name in "VW" and 0 < peak < 1e-25):
+            raise DenoiserError(f"{name} reaches {peak:g}, out of single precision's safe range")
     if steps < 1:
         raise DenoiserError(f"steps must be at least 1, not {steps}")
-    return Solver(w, steps, penalty, sparsity)(v)
+    return Solver(w.astype(np.float32, copy=False), steps, penalty, sparsity)(v)
 
 
 class Solver:
@@ -107,7 +109,7 @@ class Solver:
     ) -> None:
         # An L1 term is one more bin, in which the data is zero and the atoms hold their weights.
         mass = w.sum(axis=0) + np.asarray(0 if penalty is None else penalty, np.float32)
-        self._scale = np.divide(1, mass, out=np.zeros_like(mass), where=mass > 0)
+        self._scale = np.divide(1, mass, out=np.zeros_like(mass), where=mass > 1e-35)
         self._w = np.multiply(w, self._scale, dtype=np.float32)
         self._covered = self._w.any(axis=1)
         self._steps, self._sparsity = steps, np.float32(sparsity)

@@ -48,7 +48,7 @@ def learn_source(
     return learn_dictionary(np.hstack(frames), how, seed)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _learn_pauses(frames: bytes, bins: int, how: Factorisation, seed: int) -> Matrix:
     """Remembered, since a sweep of alpha_h or omega meets the same pauses several times running."""
     return learn_dictionary(np.frombuffer(frames, np.float32).reshape(bins, -1), how, seed)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
-from bench.errors import BenchError
+from bench.errors import BenchError, CacheError, is_full_disk
 
 USAGE = """\
 Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
@@ -32,6 +32,8 @@ Keys (commas sweep any of them into one table)
   --config-dir DIR  also look for your own denoiser/NAME.yaml, corpus/NAME.yaml, ... there
 """
 
+RESUMES = "Finished work is cached: the same command resumes."
+
 VERBS = {
     "score": "bench.cli.score:main",
     "enhance": "bench.cli.enhance:main",
@@ -56,7 +58,7 @@ def main(arguments: list[str] | None = None) -> int:
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     verb = arguments[0] if arguments and arguments[0] in VERBS else None
-    has_workers = verb in (None, "score", "enhance", "tune")
+    cached, has_workers = verb in (None, "tune"), verb in (None, "tune", "score", "enhance")
     try:
         if has_workers and "--cfg" not in arguments:
             resolve_name("bench.engine:warm_up")(spectra=verb != "score")
@@ -65,9 +67,9 @@ def main(arguments: list[str] | None = None) -> int:
         return int(resolve_name("bench.cli.benchmark:main")(arguments))
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        if cached and is_full_disk(error) and not isinstance(error, CacheError):
+            print(f"Free some space. {RESUMES}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        cached = verb in (None, "tune")
-        advice = " Finished work is cached: the same command resumes." if cached else ""
-        print(f"\nInterrupted.{advice}", file=sys.stderr)
+        print(f"\nInterrupted. {RESUMES}" if cached else "\nInterrupted.", file=sys.stderr)
         return 130

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -20,26 +22,36 @@ from bench.report import dashboard
 from bench.settings import Job
 
 
-def folder_for(out: Path | None, name: str) -> Path:
+def command_of(words: list[str]) -> str:
+    return shlex.join(["python", "-m", "bench", *words])
+
+
+def folder_for(out: Path | None, name: str, words: list[str]) -> Path:
     """The folder that a run will write: `out`, or a new one under results/."""
     if out:
-        store.check_free(out)
+        store.check_free(out, command_of(words))
         return out
     stem = f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{name[:40]}"
     names = (Path("results", f"{stem}_{n}" if n > 1 else stem) for n in count(1))
     return next(path for path in names if not path.exists())
 
 
+@contextmanager
+def writing(out: Path | None, name: str, words: list[str]) -> Iterator[Path]:
+    folder = folder_for(out, name, words)
+    with store.claimed(folder, command_of(words)):
+        yield folder
+
+
 def publish(
     run: store.Run,
-    name: str,
+    folder: Path,
     execution: Execution,
     words: list[str],
     playlist: Playlist | None = None,
 ) -> None:
-    folder = folder_for(execution.out, name)
-    run.meta["command"] = shlex.join(["python", "-m", "bench", *words])
-    store.save(run, folder)
+    run.meta["command"] = command_of(words)
+    store.write(run, folder)
     if playlist:
         playlist.save(folder)
     report.write(run, folder, cache=Cache(execution.cache_folder))
@@ -66,12 +78,13 @@ def main(words: list[str]) -> int:
         return 0
     names = "_".join(dict.fromkeys(job.config["denoiser"]["name"] for job in jobs))
     execution = Execution.of(jobs[0].config)
-    folder_for(execution.out, names)
+    folder_for(execution.out, names, words)
     if arguments.launcher:
         launcher.launch(jobs, arguments.launcher)
     playlist = Playlist()
     run, problems = sweep.execute(jobs, playlist)
-    publish(run, names, execution, words, playlist)
+    with writing(execution.out, names, words) as folder:
+        publish(run, folder, execution, words, playlist)
     for problem in problems:
         print(f"error: {problem}", file=sys.stderr)
     return 1 if problems else 0

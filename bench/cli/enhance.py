@@ -89,7 +89,10 @@ def main(words: list[str]) -> int:
     calls = {path: partial(enhance_file, path, files[path], model(rates[path])) for path in files}
     failures: list[str] = []
     notes = []
-    with Execution.of(settings).engine(len(calls)) as engine, progress.showing() as bar:
+    with (
+        Execution.of(settings).engine(len(calls), tuple(system.code)) as engine,
+        progress.showing() as bar,
+    ):
         bar.stage("Enhancing", len(calls))
         for path, outcome in engine.run_apart(calls):
             outcome = Outcome(failures=[f"{path}: {DIED}"]) if outcome == Died() else outcome

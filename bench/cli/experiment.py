@@ -13,7 +13,7 @@ from bench import sweep
 from bench.cli import benchmark, config, launcher
 from bench.cli.arguments import Arguments, names_experiment, read_yaml, unknown
 from bench.corpus.manifest import check
-from bench.errors import BenchError, refuse
+from bench.errors import BenchError, is_full_disk, refuse
 from bench.execution import Execution
 from bench.listening import Playlist
 from bench.papers import record, report
@@ -80,6 +80,8 @@ class _Study:
         try:
             yield
         except Exception as error:  # a layout is the user's code, and may raise anything
+            if is_full_disk(error):
+                raise
             self.problems.append(describe(error))
 
     def check(self) -> None:
@@ -105,8 +107,7 @@ class _Study:
         summary = record.Record(experiment.name, experiment.about, shown_command(words))
         with self.surviving():
             if self.run:
-                execution = replace(Execution.of(settings), out=folder)
-                benchmark.publish(self.run, experiment.name, execution, words, self.playlist)
+                benchmark.publish(self.run, folder, Execution.of(settings), words, self.playlist)
                 record.add_verdicts(summary, experiment, self.run)
                 record.lay_out_run(summary, experiment, self.run, self.reduced, folder)
             elif not experiment.sweeps:
@@ -137,7 +138,8 @@ def main(arguments: Arguments, words: list[str]) -> int:
         benchmark.show_config([job for jobs in runs for job in jobs])
         return 0
     name = "_".join(str(name) for each in own["experiment"] for name in listed(each))
-    folder = benchmark.folder_for(Execution.of(runs[0][0].config).out, name)
+    out = Execution.of(runs[0][0].config).out
+    benchmark.folder_for(out, name, words)
 
     studies = []
     for experiment, jobs in zip(experiments, runs, strict=True):
@@ -148,19 +150,19 @@ def main(arguments: Arguments, words: list[str]) -> int:
         with studies[-1].surviving():
             studies[-1].check()
     refuse(_problems(studies))
-    # Nothing is written until all is computed, so that after an interruption the folder is
-    # still free and the same command resumes from the cache.
     for study in studies:
         print(f"Experiment {study.experiment.name}", file=sys.stderr)
         with study.surviving():
             study.compute(arguments.launcher)
     if len(studies) == 1:
         refuse([] if studies[0].run else _problems(studies))
-        records = {folder: studies[0].write(folder, words)}
-    else:
-        places = {folder / study.experiment.name: study for study in studies}
-        records = {place: study.write(place, words) for place, study in places.items()}
-        report.write(records, folder)
+    with benchmark.writing(out, name, words) as folder:
+        if len(studies) == 1:
+            records = {folder: studies[0].write(folder, words)}
+        else:
+            places = {folder / study.experiment.name: study for study in studies}
+            records = {place: study.write(place, words) for place, study in places.items()}
+            report.write(records, folder)
 
     for summary in records.values():
         for claim in summary.claims:

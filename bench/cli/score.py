@@ -8,7 +8,7 @@ from bench import pairs, progress, sweep
 from bench.audio import Clip, audio_files, working_rate
 from bench.cli import config
 from bench.cli.arguments import Arguments
-from bench.cli.benchmark import folder_for, publish
+from bench.cli.benchmark import folder_for, publish, writing
 from bench.corpus.manifest import check
 from bench.engine import DIED, Died
 from bench.errors import BenchError
@@ -27,7 +27,8 @@ def main(words: list[str]) -> int:
     files = pairs.match(reference, processed)
     settings = config.single(arguments, "score", KEYS)
     execution, protocol = Execution.of(settings), Protocol.of(settings)
-    folder_for(execution.out, "score")
+    words = ["score", *words]
+    folder_for(execution.out, "score", words)
     metrics = tuple(metric for metric in protocol.metrics if metric.name != "accuracy")
     if not metrics:
         raise BenchError("word accuracy needs transcripts, and two folders of audio have none")
@@ -78,5 +79,6 @@ def main(words: list[str]) -> int:
     }
     meta = sweep.provenance(started) | {"swept": [], "scores": scores, "notes": notes}
     meta |= {"systems": {"processed": {"config": {}, "real_time_factor": None}}}
-    publish(Run(table, meta | {"protocols": [record]}), "score", execution, ["score", *words])
+    with writing(execution.out, "score", words) as folder:
+        publish(Run(table, meta | {"protocols": [record]}), folder, execution, words)
     return 0

@@ -10,7 +10,8 @@ from bench.alignment import read_aligned
 from bench.audio import Clip, audio_files
 from bench.corpus.manifest import Mixture
 from bench.errors import BenchError, ScoreError, refuse
-from bench.systems import Lookup, file_digest
+from bench.fingerprint import file_digest
+from bench.systems import Lookup
 from denoisers.base import Audio
 
 TAG_LENGTH = 12

@@ -54,10 +54,15 @@ class Listener:
     training: Recordings
 
     @cached_property
+    def identity(self) -> str:
+        recognizer: Recognizer = build(self.config, "recognizer")
+        return recognizer.identity()
+
+    @cached_property
     def digest(self) -> str:
         target = self.config["_target_"]
-        code, weights = code_fingerprint(target), build(self.config, "recognizer").identity()
-        return fingerprint(target, code, parameters(self.config), weights, self.training)
+        code = code_fingerprint(target)
+        return fingerprint(target, code, parameters(self.config), self.identity, self.training)
 
     def fit(self, cache: Cache) -> Callable[[Words, Audio], dict[str, Any]]:
         """The function from a transcript and audio to a row's word counts."""

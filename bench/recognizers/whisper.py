@@ -1,6 +1,5 @@
 """OpenAI's Whisper through Hugging Face's `transformers`, decoded greedily as English."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from bench.audio import resample
 from bench.cache import Cache
 from bench.corpus.manifest import Recordings
 from bench.errors import BenchError
-from bench.fingerprint import fingerprint
+from bench.fingerprint import file_digest, fingerprint
 from bench.metrics.pieces import pieces
 from bench.recognizers import Recognizer, Transcribe, Words, spelling
 from denoisers.base import Audio
@@ -77,8 +76,7 @@ class Whisper(Recognizer):
             return commit
         hashes = {}
         for path in (*folder.glob("*.json"), *folder.glob("*.txt"), folder / WEIGHTS):
-            with path.open("rb") as file:
-                hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+            hashes[path.name] = file_digest(path)
         return fingerprint(hashes)
 
     def fit(self, training: Recordings, cache: Cache) -> Transcribe:

@@ -1,5 +1,6 @@
 """Whatever happens to a run, its finished work is kept and its scores stay the same."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import time
 from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,12 +16,24 @@ import rich.progress
 from pandas.testing import assert_frame_equal
 
 import bench
-from bench.cache import Cache, CacheError
-from bench.errors import BenchError
+from bench.cache import Cache
+from bench.errors import BenchError, CacheError
 from bench.metrics import Metric, Score
 from bench.progress import Progress
 
 SWEEP = ["denoiser=ss", "denoiser.floor=0.01,0.1", "metrics=[segsnr]", "limit=6", "snrs_db=[0,10]"]
+
+
+WEIGHTED = """
+import numpy as np
+from denoisers.base import Denoiser
+
+class Weighted(Denoiser):
+    def __init__(self, target, options): ...
+    def fit(self, training):
+        gain = float(np.loadtxt({!r}))
+        return lambda noisy: gain * noisy
+"""
 
 
 def entries(cache, kind):
@@ -49,8 +63,8 @@ def test_a_killed_sweep_goes_on_and_gives_the_same_scores(unbroken, tmp_path, ho
 def test_only_what_is_new_or_damaged_is_computed(cli):
     small = [*SWEEP, "limit=1", "noise.types=[car]", "cache=cache", "workers=1"]
     first, audio = bench.run(*small), entries("cache", "audio")
-    for path in list(entries("cache", "scores"))[:1]:
-        path.write_bytes(path.read_bytes().replace(b'segsnr": ', b'segsnr":1'))
+    path = next(Path("cache").glob(f"*/scores/*/{next(iter(audio)).name}"))  # a denoised row's
+    path.write_bytes(path.read_bytes().replace(b'segsnr": ', b'segsnr":1'))
     more = bench.run(*small, "metrics=[segsnr,si_sdr]", "snrs_db=[0,10,20]")
     assert_frame_equal(more[more.snr_db < 20].drop(columns="si_sdr").reset_index(drop=True), first)
     assert len(entries("cache", "audio").items() - audio.items()) == 2 + 1
@@ -69,6 +83,25 @@ def test_a_setting_that_cannot_train_spares_the_rest(cli):
     assert status == 1
     assert "5000 exemplars" in printed
     assert bench.load("run").segsnr.notna().tolist() == [True, True, False]
+
+
+def test_a_recognizer_that_cannot_train_spares_the_rest(cli):
+    recipes = ["recognizer.recipe.passes=[1,1,1,1]", "recognizer.recipe.word_states=4,200"]
+    small = ["denoiser=ss", "limit=1", "snrs_db=[5]", "noise.types=[car]", "metrics=[accuracy]"]
+    assert cli(*small, *recipes, "out=run")[0] == 1
+    assert bench.load("run").words.notna().tolist() == [True, True, False, False]
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
+def test_only_the_same_command_finishes_a_half_written_folder(cli, monkeypatch, stop):
+    command = [*SWEEP, "limit=1", "noise.types=[car]", "out=run"]
+    with monkeypatch.context() as patch:
+        patch.setattr("bench.report.write", Mock(side_effect=stop))
+        assert "same command resumes" in cli(*command)[1]
+    assert "already holds a run" in cli(*command, "seed=1")[1]
+    assert cli(*command)[0] == 0
+    assert Path("run/index.html").exists()
+    assert "already holds a run" in cli(*command)[1]
 
 
 def test_a_full_disk_names_the_cache_and_leaves_no_half_entry(tmp_path, monkeypatch):
@@ -105,12 +138,21 @@ def test_a_users_metric_is_renewed_by_its_weights(tmp_path, monkeypatch):
     assert digests[0] == digests[2] != digests[1]
 
 
-def test_dask_workers_give_the_same_table(unbroken, tmp_path):
+def test_dask_workers_give_the_same_table_and_see_new_weights(unbroken, tmp_path, monkeypatch):
+    weights = tmp_path / "weights.txt"
+    (tmp_path / "weighted.py").write_text(WEIGHTED.format(str(weights)))
+    monkeypatch.syspath_prepend(tmp_path)
+    own = ["denoiser=function", "denoiser._target_=weighted.Weighted", "denoiser.target=len"]
+    own += ["limit=1", "snrs_db=[0]", "noise.types=[car]", "metrics=[segsnr]"]
     distributed = pytest.importorskip("distributed")
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        rows = bench.run(*SWEEP, f"cache={tmp_path}", f"dask={cluster.scheduler_address}")
+        where = f"cache={tmp_path}", f"dask={cluster.scheduler_address}"
+        rows = bench.run(*SWEEP, *where)
         assert any(cluster.scheduler.transition_log)
+        for gain_db in 0, 0, 0, 20, 40:  # so that each worker has loaded it
+            weights.write_text(str(10 ** (gain_db / 20)))
+            assert np.diff(bench.run(*own, *where).level_db) == pytest.approx(gain_db, abs=1e-3)
     assert_frame_equal(rows, unbroken)
 
 

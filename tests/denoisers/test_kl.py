@@ -74,7 +74,15 @@ def test_empty_frames_atoms_and_bins():
     assert kl_activations(v[:, :0], w).shape == (8, 0)
 
 
-@pytest.mark.parametrize("v", [np.ones((3, 4)), -np.ones((4, 3)), np.full((4, 3), np.nan)])
-def test_bad_input_is_refused(v):
+@pytest.mark.parametrize("name", ["V", "W", "penalty", "sparsity"])
+@pytest.mark.parametrize("factor", [-1, np.nan, np.inf, 1j, 1e37])
+def test_bad_values_are_refused(name, factor):
+    arguments = {"V": np.ones((4, 3)), "W": np.ones((4, 2)), "penalty": np.ones(2), "sparsity": 0.1}
+    with pytest.raises(DenoiserError, match=name):
+        kl_activations(**arguments | {name: arguments[name] * factor})
+
+
+@pytest.mark.parametrize("v", [np.ones((3, 4)), np.full((4, 3), 1e-50)])
+def test_a_wrong_shape_or_a_vanishing_scale_is_refused(v):
     with pytest.raises(DenoiserError):
         kl_activations(v, np.ones((4, 2)))

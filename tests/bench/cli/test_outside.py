@@ -1,8 +1,13 @@
 import shlex
+import signal
+import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 import soundfile
 
@@ -22,6 +27,14 @@ from mine_helper import GAIN
 
 def quiet(noisy, sample_rate):
     return GAIN * float(pathlib.Path("weights.txt").read_text()) * noisy
+
+def edits_itself(noisy, sample_rate):
+    pathlib.Path("mine_late.py").write_text(pathlib.Path("weights.txt").read_text())
+    from mine_late import GAIN
+    return GAIN * noisy
+
+def crashing_metric(reference, estimate, sample_rate):
+    return 1.0 if len(reference) == 48000 else os._exit(1)
 
 def faulty(noisy, sample_rate, fault):
     if len(noisy) != int(pathlib.Path("length.txt").read_text()):
@@ -77,6 +90,37 @@ def test_editing_the_users_code_or_weights_is_never_answered_from_the_cache(plug
     assert level_db() == pytest.approx(-20, abs=1e-3)
     Path("weights.txt").write_text("100")
     assert level_db() == pytest.approx(20, abs=1e-3)
+
+
+def test_code_that_changes_before_a_worker_imports_it_stops_the_run(plug_ins, tmp_path):
+    Path("mine_late.py").write_text("GAIN = 1")
+    Path("weights.txt").write_text("GAIN = 0.1")
+    with pytest.raises(BenchError, match=r"mine_late\.py changed during the run"):
+        bench.run("denoiser=function", "denoiser.target=mine.edits_itself", *SMALL)
+
+
+def test_a_metric_that_kills_its_worker_is_named_and_spares_the_other_scores(plug_ins):
+    Path("own/metric").mkdir(parents=True)
+    Path("own/metric/fatal.yaml").write_text(
+        "_target_: mine.crashing_metric\nscores: {fatal: {label: Fatal}}"
+    )
+    rows = bench.run("--config-dir=own", "denoiser=ss", *SMALL, "limit=1", "metrics=[fatal,segsnr]")
+    assert rows.failure.str.startswith("fatal: the worker process died").all()
+    assert rows.segsnr.notna().all()
+
+
+def test_ctrl_c_ends_a_commands_program_too(tmp_path):
+    program = python("import os, time; os.mkdir(f'pid_{os.getpid()}'); time.sleep(50)")
+    words = ["-m", "bench", "denoiser=command", f"denoiser.command={program}", *SMALL]
+    run = subprocess.Popen([sys.executable, *words], cwd=tmp_path, stderr=subprocess.DEVNULL)
+    while not (started := list(tmp_path.glob("pid_*"))) and run.poll() is None:
+        time.sleep(0.05)
+    child = psutil.Process(int(started[0].name[4:]))
+    run.send_signal(signal.SIGINT)
+    assert run.wait(20) == 130
+    with suppress(psutil.NoSuchProcess):
+        time.sleep(0.5)
+        assert child.status() == psutil.STATUS_ZOMBIE
 
 
 def test_mix_then_score_the_processed_folder(cli, tmp_path):
