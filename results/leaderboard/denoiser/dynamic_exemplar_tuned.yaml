@@ -1,4 +1,4 @@
-about: 'dynamic_exemplar, the best of 15 trials: pesq_raw 2.577 on 72 development mixtures of fsdd'
+about: 'dynamic_exemplar, the best of 15 trials: pesq_raw 2.61 on 72 development mixtures of fsdd'
 _target_: denoisers.exemplar.Exemplar
 window_ms: 64
 shift_ms: 16
@@ -12,6 +12,6 @@ prior: dynamic
 order: 1
 mel_bands: null
 sparsity: 0
-steps: 5
+steps: 27
 transition_steps: 10
 training_frames: 41000
