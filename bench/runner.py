@@ -123,15 +123,14 @@ class Runner:
                 outcome = Outcome({"probe": str(time.time_ns())})
             else:
                 outcome = Outcome(failures=[f"training: {DIED}"])
-        if isinstance(learner, Listener):
-            for cell in cells if outcome.failures else ():
+        if outcome.failures:
+            for cell in cells:
                 cell.outcome = outcome
+        if isinstance(learner, Listener):
             return outcome.failures
         model = replace(learner, probe=outcome.values.get("probe", ""))
         for cell in cells:
-            if outcome.failures:
-                cell.outcome = outcome
-            elif learner.system.outside and not cell.outcome.failures:
+            if learner.system.outside and not cell.outcome.failures:
                 cell.model = replace(model, system=cell.model.system)
                 cell.look_up()
         return [f"{learner.system.label}: {failure}" for failure in outcome.failures]
@@ -160,7 +159,8 @@ class Runner:
 
         for group, outcomes in self.engine.run((g, self._call(g)) for g in still_open if g):
             for cell in [cell for cell in group if cell.open]:
-                if found := self._step_by_step(cell) if outcomes == Died() else outcomes[cell.key]:
+                found = self._step_by_step(cell) if outcomes == Died() else outcomes[cell.key]
+                if found is not None:
                     self._settle(cell, found)
                     continue
                 self._settle(cell, Outcome(failures=[f"denoiser: {DIED}"]))

@@ -13,6 +13,7 @@ from denoisers.base import Matrix
 f32 = np.float32
 Indices = NDArray[np.int32]
 _compiled = njit(cache=True, fastmath={"contract", "arcp"}, error_model="numpy")
+_reordered = njit(cache=True, fastmath=True, error_model="numpy")  # sums in any order
 
 #: log2 of the least activation. Smaller ones would turn denormal in products, which is slow.
 LEAST = f32(-50)
@@ -126,7 +127,7 @@ def momentum_step(
             total[t] += h[k, t]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@_reordered
 def transition_gradient(
     rows: Matrix, now: Indices, now_weight: Matrix, past: Indices, past_weight: Matrix
 ) -> Matrix:
@@ -145,7 +146,7 @@ def transition_gradient(
     return gradient
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@_reordered
 def sparse_product(starts: Indices, columns: Indices, values: Matrix, x: Matrix) -> Matrix:
     """A @ x for A in compressed rows. SciPy's sums in strict order, which takes twice as long."""
     product = np.empty(len(starts) - 1, f32)

@@ -94,7 +94,8 @@ def kl_activations(
         x = np.asarray(0 if x is None else x)
         if np.iscomplexobj(x) or not x.min(initial=0) >= 0:
             raise DenoiserError(f"{name} must be real and non-negative")
-        if (peak := float(x.max(initial=0))) > 1e30 or (name in "VW" and 0 < peak < 1e-25):
+        peak = float(x.max(initial=0))
+        if peak > 1e30 or (name in ("V", "W") and 0 < peak < 1e-25):
             raise DenoiserError(f"{name} reaches {peak:g}, out of single precision's safe range")
     if steps < 1:
         raise DenoiserError(f"steps must be at least 1, not {steps}")
