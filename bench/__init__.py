@@ -1,13 +1,29 @@
-"""A benchmark harness for speech denoisers.
-
-`run` does what the command line does, and `load` gives a stored run's rows as a DataFrame.
-"""
+"""A benchmark harness for speech denoisers. docs/python.md describes these functions."""
 
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["load", "run"]
-_HOMES = {"load": "bench.store", "run": "bench.cli.benchmark"}
+if TYPE_CHECKING:
+    from bench.api.enhance import enhance
+    from bench.api.evaluate import evaluate
+    from bench.api.mix import mix
+    from bench.api.results import Results
+    from bench.api.run import run
+    from bench.api.score import score
+    from bench.api.tune import tune
+    from bench.store import load
+
+__all__ = ["Results", "enhance", "evaluate", "load", "mix", "run", "score", "tune"]
+_HOMES = {
+    "Results": "bench.api.results",
+    "enhance": "bench.api.enhance",
+    "evaluate": "bench.api.evaluate",
+    "load": "bench.store",
+    "mix": "bench.api.mix",
+    "run": "bench.api.run",
+    "score": "bench.api.score",
+    "tune": "bench.api.tune",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -15,3 +31,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'bench' has no attribute {name!r}")
     return resolve_name(f"{_HOMES[name]}:{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,4 +1,4 @@
-"""Reading, writing and resampling audio files."""
+"""Reading, writing, resampling and cutting audio."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +17,8 @@ from denoisers.base import Audio
 EXTENSIONS = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".sph", ".nist", ".aif", ".aiff"}
 #: The longest file that is read whole. Memory grows with it.
 MAX_DURATION_S = 2 * 3600
+#: Codecs, resamplers and programs that work in frames change a length by less than this.
+LENGTH_TOLERANCE_S = 0.1
 
 
 def audio_files(folder: Path, extensions: set[str] = EXTENSIONS) -> list[Path]:
@@ -76,6 +78,20 @@ def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
 def working_rate(sample_rate: int) -> int:
     """The rate at which audio is denoised and scored: PESQ knows only 8 and 16 kHz."""
     return 16000 if sample_rate >= 16000 else 8000
+
+
+def pieces(audio: Audio, sample_rate: int, longest_s: int) -> list[slice]:
+    """Stretches of at most `longest_s` that hold speech, cut at the quietest tenth of a second."""
+    step, longest = sample_rate // 10, longest_s * 10
+    energy = np.add.reduceat(np.square(audio), np.arange(0, len(audio), step))
+    cuts = [0]
+    while len(energy) - cuts[-1] > longest:
+        first, last = cuts[-1] + longest // 2, min(cuts[-1] + longest - 1, len(energy) - 50)
+        cuts.append(first + int(energy[first:last].argmin()))
+    edges = [None, *(cut * step + step // 2 for cut in cuts[1:]), None]
+    # Heard by itself, a long pause's hiss would be taken for speech.
+    speech = np.maximum.reduceat(energy, cuts) > 1e-3 * energy.max()
+    return [slice(edges[index], edges[index + 1]) for index in np.flatnonzero(speech)]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Exceptions whose message is written for the user."""
 
 import errno
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 class BenchError(Exception):
@@ -9,6 +11,10 @@ class BenchError(Exception):
 
 class ScoreError(BenchError):
     """One score of one row cannot be had. The run goes on, and the row keeps the reason."""
+
+
+class NotScorable(BenchError):
+    """A scorer does not suit the data at all. The run goes on without it, and says why."""
 
 
 class CacheError(BenchError):
@@ -29,3 +35,16 @@ def refuse(problems: list[str], most: int = 20) -> None:
     if problems:
         more = [f"and {len(problems) - most} more"] if len(problems) > most else []
         raise BenchError("\n  ".join([f"{len(problems)} problems:", *problems[:most], *more]))
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> BenchError:
+    """The error for a name that is not among the choices, with the nearest of them."""
+    choices = list(choices)
+    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, choices, 1))
+    return BenchError(f"unknown {what} '{name}'.{guess} Choose from: {', '.join(choices)}")
+
+
+def describe(error: BaseException) -> str:
+    """An exception on one line."""
+    text = " ".join(str(error).split())
+    return text if isinstance(error, BenchError) else f"{type(error).__name__}: {text}"

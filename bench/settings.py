@@ -6,11 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from bench.errors import BenchError
+from bench.errors import BenchError, describe
 from recognizer.errors import RecognizerError
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Settings = TypeVar("Settings", bound="DataclassInstance")
 Config = Mapping[str, Any]
 #: Keys of a configuration file that describe it, and are not parameters.
 DESCRIPTIVE = ("_target_", "name", "about", "default_limit", "licence", "search")
@@ -32,12 +36,6 @@ def locate(name: str, where: str) -> Any:
         return resolve_name(name)
     except (Exception, SystemExit) as error:  # importing runs the user's code
         raise BenchError(f"{where}: cannot load {name}: {describe(error)}") from error
-
-
-def describe(error: BaseException) -> str:
-    """An exception on one line."""
-    text = " ".join(str(error).split())
-    return text if isinstance(error, BenchError) else f"{type(error).__name__}: {text}"
 
 
 def parameters(config: Config) -> dict[str, Any]:
@@ -63,6 +61,13 @@ def construct(cls: Any, values: Config, prefix: str, where: str = "") -> Any:
         raise BenchError(f"{where}: {error}" if where else str(error)) from error
     except (Exception, SystemExit) as error:  # from a user's class
         raise BenchError(f"{where}: {describe(error)}") from error
+
+
+def from_config(cls: type[Settings], config: Config) -> Settings:
+    """A dataclass made of those top-level keys of a configuration that it has fields for."""
+    names = [field.name for field in dataclasses.fields(cls)]
+    made: Settings = construct(cls, {name: config[name] for name in names}, "")
+    return made
 
 
 def _coerce(value: Any, hint: Any, key: str) -> Any:

@@ -22,7 +22,7 @@ def test_the_newcomers_page_gives_its_table(cli):
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("results/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("results/*.md")]:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
@@ -33,3 +33,23 @@ def test_help_fits_a_screen_and_list_names_every_denoiser(cli):
     assert max(map(len, lines)) <= 100
     listed = cli("list")[1]
     assert all(f"  {path.stem} " in listed for path in ROOT.glob("conf/denoiser/[a-z]*.yaml"))
+
+
+def test_the_python_page_runs_as_a_notebook(cli):
+    cells = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    names = {}
+    for cell in cells:
+        exec(cell, names)
+    gains = names["results"].summary.query("score == 'stoi' and condition == 'overall'")
+    assert list(gains.system) == ["noisy", "mine", "classic"]
+    assert gains.gain_high.notna().all()
+    assert Path("my-run/index.html").exists()
+
+
+def test_the_architecture_page_names_real_files_and_every_layer():
+    page = (ROOT / "docs/architecture.md").read_text()
+    for name in re.findall(r"`([\w/]+(?:/|\.py))`", page):
+        assert (ROOT / "bench" / name).exists() or (ROOT / name).exists(), name
+    layers = [path for path in (ROOT / "bench").iterdir() if not path.name.startswith("_")]
+    assert all(f"`{path.name}" in page for path in layers)
+    assert sum(path.is_file() for path in layers) <= 8

@@ -35,15 +35,15 @@ Keys (commas sweep any of them into one table)
 RESUMES = "Finished work is cached: the same command resumes."
 
 VERBS = {
-    "score": "bench.cli.score:main",
-    "enhance": "bench.cli.enhance:main",
-    "mix": "bench.cli.mix:main",
-    "report": "bench.cli.report:main",
-    "papers": "bench.cli.papers:main",
-    "compare": "bench.cli.compare:main",
-    "accept": "bench.cli.compare:accept",
+    "score": "bench.cli.runs:score",
+    "enhance": "bench.cli.audio:enhance",
+    "mix": "bench.cli.audio:mix",
+    "report": "bench.cli.reports:report",
+    "papers": "bench.cli.reports:papers",
+    "compare": "bench.cli.gate:compare",
+    "accept": "bench.cli.gate:accept",
     "cache": "bench.cli.cache:main",
-    "tune": "bench.cli.tune:main",
+    "tune": "bench.cli.runs:tune",
     "list": "bench.cli.catalogue:main",
 }
 
@@ -61,10 +61,10 @@ def main(arguments: list[str] | None = None) -> int:
     cached, has_workers = verb in (None, "tune"), verb in (None, "tune", "score", "enhance")
     try:
         if has_workers and "--cfg" not in arguments:
-            resolve_name("bench.engine:warm_up")(spectra=verb != "score")
+            resolve_name("bench.pipeline.workers:warm_up")(spectra=verb != "score")
         if verb:
             return int(resolve_name(VERBS[verb])(arguments[1:]))
-        return int(resolve_name("bench.cli.benchmark:main")(arguments))
+        return int(resolve_name("bench.cli.runs:benchmark")(arguments))
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         if cached and is_full_disk(error) and not isinstance(error, CacheError):

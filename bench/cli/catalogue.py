@@ -1,6 +1,7 @@
 """`python -m bench list`: what can be chosen."""
 
-from bench.cli.arguments import Arguments, read_yaml
+from bench.config.arguments import Arguments
+from bench.config.catalogue import read_yaml
 
 HEADINGS = {
     "denoiser": "denoiser=NAME",
@@ -17,6 +18,6 @@ def main(words: list[str]) -> int:
     arguments.expect("python -m bench list [--config-dir DIR]", 0)
     for group, heading in HEADINGS.items():
         print(heading)
-        for name, path in arguments.choices(group).items():
+        for name, path in arguments.catalogue.choices(group).items():
             print(f"  {name:18}{read_yaml(path).get('about', '')}")
     return 0

@@ -37,7 +37,8 @@ class Signal(Hashable, Protocol):
 class Utterance:
     """Clean speech. `words` is None without a transcript.
 
-    Where each noise has utterances of its own, `subset` tells these groups apart.
+    Where each noise has utterances of its own, `subset` tells these groups apart. If only a noisy
+    recording of it exists, `audio` is that, and `is_clean` is false.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Utterance:
     audio: Signal
     words: tuple[str, ...] | None = None
     subset: str = ""
+    is_clean: bool = True
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,15 @@ class Mixture:
         return fingerprint(self.utterance.audio, self.audio)
 
     @property
+    def reference(self) -> Signal | None:
+        """The clean speech, if it is known."""
+        return self.utterance.audio if self.utterance.is_clean else None
+
+    @property
     def name(self) -> str:
         """A relative path, without a suffix, that is unique within a run."""
         level = "" if self.snr_db in (None, float("inf")) else f"_{self.snr_db:g}dB"
-        return f"{self.noise}{level}/{self.utterance.name}"
+        return f"{self.noise}{level}/{self.utterance.name}".removeprefix("/")
 
 
 @dataclass(frozen=True)
@@ -121,7 +128,7 @@ def check(signals: Iterable[Signal]) -> None:
     for signal in signals:
         for part in parts(signal):
             try:
-                part.digest  # noqa: B018
+                fingerprint(part)  # To hash a recording is to read all of it.
             except BenchError as error:
                 problems.append(str(error))
     refuse(problems)

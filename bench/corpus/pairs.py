@@ -8,19 +8,17 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from bench.audio import Clip, relative_name
+from bench.audio import LENGTH_TOLERANCE_S, Clip, relative_name
+from bench.corpus.file_pairing import match
 from bench.corpus.manifest import Corpus, Manifest, Mixture, Utterance
 from bench.corpus.text import transcripts_beside
 from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
 from denoisers.base import Audio
 
-#: Codecs and resamplers change a length by less than this.
-MAX_MISMATCH_S = 0.1
-
 
 @dataclass(frozen=True)
-class Paired:
+class NoisyFile:
     """A noisy file, cut or padded at its end to the length of the clean one."""
 
     noisy: Clip
@@ -30,7 +28,7 @@ class Paired:
     def digest(self) -> str:
         digest = fingerprint(self.noisy, self.clean)
         noisy_s, clean_s = (soundfile.info(clip.path).duration for clip in (self.noisy, self.clean))
-        if abs(noisy_s - clean_s) > MAX_MISMATCH_S:
+        if abs(noisy_s - clean_s) > LENGTH_TOLERANCE_S:
             raise BenchError(
                 f"{self.noisy.path} lasts {noisy_s:.2f} s, but its clean speech "
                 f"{self.clean.path} lasts {clean_s:.2f} s"
@@ -49,7 +47,7 @@ class Paired:
 
 def paired(utterance: Utterance, noise: str, snr_db: float | None, noisy: Path) -> Mixture:
     assert isinstance(utterance.audio, Clip)
-    return Mixture(utterance, noise, snr_db, Paired(Clip(noisy), utterance.audio))
+    return Mixture(utterance, noise, snr_db, NoisyFile(Clip(noisy), utterance.audio))
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,6 @@ class Pairs(Corpus):
     noisy: Path
 
     def load(self) -> Manifest:
-        from bench.pairs import match
-
         refuse([f"{path} is not a folder" for path in (self.clean, self.noisy) if path.is_file()])
         if self.clean.resolve() == self.noisy.resolve():
             raise BenchError("corpus.clean and corpus.noisy are the same folder")

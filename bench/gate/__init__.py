@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bench.errors import BenchError
-from bench.gate import lines
-from bench.gate.matching import Match, changes, match
-from bench.stats import Score, scores_of
+from bench.gate.matching import Match, match
+from bench.gate.measurements import NUMBERS, ROW_COUNTS, Lines, measure
+from bench.gate.settings import changes
+from bench.scoring import Score
 from bench.stats.changes import directions
 from bench.store import NOISY, Run
 
@@ -17,7 +18,7 @@ from bench.store import NOISY, Run
 FAILING = ("worse", "newly failing", "missing")
 _LABELS = ["protocol", "system", "score", "condition", "noise", "snr_db", "pooled"]
 _JUDGED = ["min_effect", "p_adjusted", "verdict", "unproven"]
-_COLUMNS = [*_LABELS, *lines.NUMBERS, *lines.COUNTS, *_JUDGED]
+_COLUMNS = [*_LABELS, *NUMBERS, *ROW_COUNTS, *_JUDGED]
 _SPEED = ["system", "baseline", "run", "ratio", "too_slow"]
 
 
@@ -59,7 +60,7 @@ def compare(
     max_slowdown : fail a system whose real-time factor grew by more than this factor
     resample : utterance or speaker. By default the baseline's own.
     """
-    scores = {s.name: s for each in (run, baseline) for s in scores_of(each) if s.is_stored}
+    scores = run.scores | baseline.scores
     sizes = _sizes(scores, min_effect or {})
     matches, gone, extra = match(baseline, run)
     differences = [f"{_where(m)}{text}" for m in matches for text in m.differences]
@@ -67,13 +68,8 @@ def compare(
     if differences:
         return Comparison(differences, notes=notes)
 
-    resample = resample or baseline.meta.get("resample", "utterance")
-    parts = [each for m in matches for each in lines.compared(m, resample)]
-    parts += [each for part in gone for each in lines.lost(part)]
-    parts += [each for m in matches for each in lines.added(m.new, m.old)]
-    parts += [each for part in extra for each in lines.added(part)]
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    verdicts = _judged(columns, scores, sizes)
+    resample = resample or baseline.resample
+    verdicts = _judged(measure(matches, gone, extra, resample), scores, sizes)
     result = Comparison([], verdicts, _speeds(baseline, run, max_slowdown), scores, notes)
     # A pass would claim that a drop is luck, where nothing can be known of it.
     dropped = verdicts[verdicts["pooled"] & verdicts["unproven"] & (verdicts["clusters"] == 1)]
@@ -103,7 +99,7 @@ def _sizes(scores: Mapping[str, Score], given: Mapping[str, float]) -> dict[str,
 
 
 def _judged(
-    columns: lines.Lines, scores: Mapping[str, Score], sizes: Mapping[str, float]
+    columns: Lines, scores: Mapping[str, Score], sizes: Mapping[str, float]
 ) -> pd.DataFrame:
     broken = (columns["missing"] > 0) | (columns["newly_failing"] > 0)
     # The input is the same in both runs. It has a line only where a measure newly fails on it.
@@ -111,15 +107,14 @@ def _judged(
     if not broken[kept].any():
         kept |= broken
     columns, broken = {name: x[kept] for name, x in columns.items()}, broken[kept]
-    for name in lines.NUMBERS:  # The rows that remain would flatter the run.
+    for name in NUMBERS:  # The rows that remain would flatter the run.
         columns[name] = np.where(broken, np.nan, columns[name])
     signs = np.array([scores[name].sign for name in columns["score"]])
     size = np.array([sizes[name] for name in columns["score"]], float)
     gain = signs * columns["difference"]
     # Word counts can move by one same amount in every utterance by luck. A measure cannot.
-    uniform = (columns["high"] - columns["low"] < 1e-9 * abs(gain)) & (
-        columns["score"] != "accuracy"
-    )
+    is_counted = np.array([bool(scores[name].counts) for name in columns["score"]], bool)
+    uniform = (columns["high"] - columns["low"] < 1e-9 * abs(gain)) & ~is_counted
     p = np.where(uniform, 0, columns["p"])
     direction, p = directions(gain, columns["movement"], p, size, columns["pooled"])
     cases = {
@@ -156,7 +151,7 @@ def _notes(baseline: Run, run: Run, matches: list[Match]) -> list[str]:
     for m in matches:
         key = "training_speech"
         notes += changes({key: m.old.config.get(key)}, {key: m.new.config.get(key)})
-        more = len(m.new.paired.mixtures) - np.count_nonzero(m.mixtures >= 0)
+        more = len(m.new.table.mixtures) - np.count_nonzero(m.mixtures >= 0)
         if more and not m.differences:
             notes.append(f"{_where(m)}Mixtures beyond the baseline's are not judged: {more:,}.")
         notes += _new_reasons(m)
@@ -169,7 +164,7 @@ def _notes(baseline: Run, run: Run, matches: list[Match]) -> list[str]:
 
 def _new_reasons(pairing: Match) -> list[str]:
     """For each system, the first reason for a failure that the baseline does not have."""
-    old, new = pairing.old.rows, pairing.new.rows
+    old, new = pairing.old.protocol.rows, pairing.new.protocol.rows
     failed = new[~new["failure"].isin(["", *old["failure"].unique()])]
     firsts = failed.drop_duplicates("system").itertuples() if len(failed) else []
     return [f"{row.system} fails on {row.utterance}: {row.failure}" for row in firsts]

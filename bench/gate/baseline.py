@@ -7,10 +7,11 @@ from typing import Any
 
 from bench import store
 from bench.errors import BenchError
-from bench.gate.matching import PLACES
+from bench.files import RUN_FILE
+from bench.gate.settings import PLACES
 from bench.store import Run
 
-FILES = ("run.json", "scores.csv")
+FILES = (RUN_FILE, store.ROWS_FILE)
 _UNUSED_COLUMNS = ["side_information", "recognized", "level_db", "delay_ms"]
 _UNUSED_META = ("command", "timings")
 _CONFIG = ("seed", "snrs_db", "limit", "metrics", "recognizer", "training_speech")

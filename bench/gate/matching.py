@@ -1,24 +1,24 @@
 """Line a run up with its baseline, and say where they are not the same test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bench.gate.settings import PLACES, changes
+from bench.scoring import Score
 from bench.settings import DESCRIPTIVE
-from bench.stats import Score, scores_of
-from bench.stats.intervals import Floats
-from bench.stats.pairing import Paired, distinct, pair
+from bench.stats.groups import subtract
+from bench.stats.intervals import Codes, Flags, Floats
+from bench.stats.pairing import PairedTable, pair
 from bench.store import Run
+from bench.store.run import ProtocolRows, distinct
 
 # Not the speaker: `score` takes that from the name of the folder, which may have moved.
 KEYS = ["utterance", "noise", "snr_db"]
-#: Keys that say where data lies, and not what it is.
-PLACES = ("root", "download", "source")
 #: Rounding may move a score by this share of its least effect, on average over the rows.
 ROUNDING = 0.05
 #: Rounding in training can tip close decisions: this share of the words, or one word.
@@ -26,16 +26,19 @@ TIPPED_WORDS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """The rows of one protocol of a run, and what run.json says of it."""
+class Side:
+    """One protocol of the baseline or of the run, with the scores that its rows hold."""
 
-    run: Run
-    rows: pd.DataFrame
-    record: dict[str, Any]
+    protocol: ProtocolRows
+    scores: dict[str, Score]
 
     @property
     def label(self) -> str:
-        return " ".join(f"{key}={value}" for key, value in self.record["settings"].items())
+        return self.protocol.label
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return self.protocol.record
 
     @property
     def config(self) -> dict[str, Any]:
@@ -51,31 +54,27 @@ class Part:
         return next((m for m in self.config.get("metrics", []) if score in m["scores"]), {})
 
     @cached_property
-    def scores(self) -> dict[str, Score]:
-        return {score.name: score for score in scores_of(self.run) if score.is_stored}
-
-    @cached_property
-    def paired(self) -> Paired:
-        return pair(self.rows, KEYS)
+    def table(self) -> PairedTable:
+        return pair(self.protocol.rows, KEYS)
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
     """A protocol of the baseline, and its counterpart in the run."""
 
-    old: Part
-    new: Part
+    old: Side
+    new: Side
 
     @cached_property
-    def systems(self) -> np.ndarray[Any, Any]:
+    def systems(self) -> Codes:
         """For each system of the baseline, its place in the run or -1."""
-        old, new = (part.paired.systems["system"] for part in (self.old, self.new))
+        old, new = (side.table.systems["system"] for side in (self.old, self.new))
         return np.asarray(pd.Index(new).get_indexer(pd.Index(old)))
 
     @cached_property
-    def mixtures(self) -> np.ndarray[Any, Any]:
+    def mixtures(self) -> Codes:
         """For each mixture of the baseline, its place in the run or -1."""
-        old, new = self.old.paired.mixtures, self.new.paired.mixtures
+        old, new = self.old.table.mixtures, self.new.table.mixtures
         codes = distinct(pd.concat([new[KEYS], old[KEYS]]), KEYS)[0][len(new) :]
         return np.where(codes < len(new), codes, -1)
 
@@ -89,53 +88,49 @@ class Match:
         """Why the two are not the same test. Later checks would only echo the earlier ones."""
         if self.old.of_files != self.new.of_files:
             return ["One of the two was made by the score command, and the other by a benchmark."]
-        settings = changes(*(_test_settings(a, b) for a, b in self._both_ways))
+        settings = changes(_test_settings(self.old, self.new), _test_settings(self.new, self.old))
         if audio := self._other_audio():
-            causes = settings + changes(*(_data_settings(a) for a, _ in self._both_ways))
+            causes = settings + changes(_data_settings(self.old), _data_settings(self.new))
             return [*dict.fromkeys(causes), audio]
         return settings or self._other_transcripts() or self._other_measures()
-
-    @property
-    def _both_ways(self) -> list[tuple[Part, Part]]:
-        return [(self.old, self.new), (self.new, self.old)]
 
     @cached_property
     def _shared_scores(self) -> list[Score]:
         return [score for name, score in self.old.scores.items() if name in self.new.scores]
 
-    def _unequal(self, column: str) -> np.ndarray[Any, Any]:
+    def _unequal(self, column: str) -> Flags:
         """For each mixture of the baseline, whether the run has it with other text there."""
-        old, new = self.old.paired.mixtures, self.new.paired.mixtures
+        old, new = self.old.table.mixtures, self.new.table.mixtures
         if column not in old or column not in new:
             return np.zeros(len(old), bool)
         before, after = old[column].to_numpy(), new[column].to_numpy()[self.mixtures]
         return np.asarray((self.mixtures >= 0) & (before != after) & (before != "") & (after != ""))
 
-    def _examples(self, chosen: np.ndarray[Any, Any]) -> str:
-        first = self.old.paired.mixtures[chosen].iloc[0]
+    def _examples(self, chosen: Flags) -> str:
+        first = self.old.table.mixtures[chosen].iloc[0]
         snr = f"{first['snr_db']:g} dB" if np.isfinite(first["snr_db"]) else ""
         name = ", ".join(filter(None, [first["utterance"], first["noise"], snr]))
         return f"{chosen.sum():,} of the baseline's {len(chosen):,} mixtures, such as {name}"
 
     def _other_audio(self) -> str:
         lacking = self.mixtures < 0
-        if lacking.any() and len(self.new.paired.mixtures) > np.count_nonzero(~lacking):
+        if lacking.any() and len(self.new.table.mixtures) > np.count_nonzero(~lacking):
             return f"The run has other audio in place of {self._examples(lacking)}."
         other = self._unequal("mixture")
         if other.any() and not self._regenerated(other):
             return f"The audio differs in {self._examples(other)}."
         return ""
 
-    def _regenerated(self, chosen: np.ndarray[Any, Any]) -> bool:
+    def _regenerated(self, chosen: Flags) -> bool:
         """Generated noise has another hash where a machine rounds otherwise, but equal scores."""
-        if any(part.record.get("noise") != "synthetic" for part in (self.old, self.new)):
+        if any(side.record.get("noise") != "synthetic" for side in (self.old, self.new)):
             return False
-        if not np.isfinite(self.old.paired.mixtures["snr_db"][chosen]).all():
+        if not np.isfinite(self.old.table.mixtures["snr_db"][chosen]).all():
             return False
         moves = [
             (score, self._input_moves(score)[chosen])
             for score in self._shared_scores
-            if score.name != "accuracy"
+            if not score.counts
         ]
         moves = [(score, move) for score, move in moves if not np.isnan(move).all()]
         return bool(moves) and all(np.nanmean(move) <= _rounding(s) for s, move in moves)
@@ -146,10 +141,10 @@ class Match:
 
     def _input_moves(self, score: Score) -> Floats:
         """How far the noisy input's score moved on each mixture, NaN where it is not in both."""
-        noisy = self.old.paired.noisy
+        noisy = self.old.table.noisy
         if noisy is None:
             return np.full(len(self.mixtures), np.nan)
-        old, new = (part.paired.terms(score.name).values for part in (self.old, self.new))
+        old, new = (side.table.terms(score.name).values for side in (self.old, self.new))
         return np.abs(subtract(self.aligned(new)[noisy], old[noisy]))
 
     def _other_measures(self) -> list[str]:
@@ -157,11 +152,12 @@ class Match:
         for score in self._shared_scores:
             moves = self._input_moves(score)
             both = ~np.isnan(moves)
-            moved, weight = moves[both].sum(), self.old.paired.terms(score.name).weights[both].sum()
-            counts = score.name == "accuracy"
-            allowed = 100 * max(1, TIPPED_WORDS * weight) if counts else _rounding(score) * weight
+            moved, weight = moves[both].sum(), self.old.table.terms(score.name).weights[both].sum()
+            if score.counts:
+                culprit, allowed = "recognizer", 100 * max(1, TIPPED_WORDS * weight)
+            else:
+                culprit, allowed = "measure", _rounding(score) * weight
             if moved > allowed:
-                culprit = "recognizer" if counts else "measure"
                 found.append(
                     f"{score.name} of the noisy input moved by {moved / weight:.2g} a row on the "
                     f"same audio: the {culprit} or the mixing changed."
@@ -173,43 +169,21 @@ def _rounding(score: Score) -> float:
     return max(ROUNDING * score.min_effect, 1e-4)
 
 
-def subtract(after: Floats, before: Floats) -> Floats:
-    """after - before, where a score that stays infinite has not changed."""
-    with np.errstate(invalid="ignore"):
-        return np.where(after == before, 0, after - before)
+def sides_of(run: Run) -> list[Side]:
+    return [Side(protocol, run.scores) for protocol in run.protocols]
 
 
-def parts_of(run: Run) -> list[Part]:
-    keys = run.protocol_keys
-    codes, firsts = distinct(run.rows, keys)
-    parts = []
-    for code, first in enumerate(firsts[keys].to_dict("records") if keys else [{}]):
-        records = (
-            record
-            for record in run.meta["protocols"]
-            if all(_text(record["settings"].get(key)) == _text(first[key]) for key in keys)
-        )
-        parts.append(Part(run, run.rows[codes == code], next(records, {"settings": first})))
-    return parts
-
-
-def _text(value: object) -> str:
-    """A swept value, alike whether it comes from run.json or from a column."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return "" if np.isnan(value) else f"{value:.15g}"
-    return "" if value is None else str(value)
-
-
-def match(baseline: Run, run: Run) -> tuple[list[Match], list[Part], list[Part]]:
+def match(baseline: Run, run: Run) -> tuple[list[Match], list[Side], list[Side]]:
     """The matched protocols, those that the baseline alone has, and those of the run alone."""
-    olds, news = parts_of(baseline), parts_of(run)
+    olds, news = sides_of(baseline), sides_of(run)
+    # Equal swept values come first. A key may also be swept on one side only, or be a path.
+    preferences: list[Callable[[Match], bool]] = [
+        lambda pairing: pairing.old.protocol.same_settings(pairing.new.protocol),
+        lambda pairing: not pairing.differences,
+        lambda pairing: True,
+    ]
     found = []
-    # Equal swept values first. A key may also be swept on one side only, or be a path.
-    for fits in (
-        lambda m: m.old.label == m.new.label,
-        lambda m: not m.differences,
-        lambda m: True,
-    ):
+    for fits in preferences:
         for old in list(olds):
             if pairing := next(filter(fits, (Match(old, new) for new in news)), None):
                 found.append(pairing)
@@ -218,50 +192,27 @@ def match(baseline: Run, run: Run) -> tuple[list[Match], list[Part], list[Part]]
     return found, olds, news
 
 
-def changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    """A sentence for each setting that differs. Two absolute paths may be the same file."""
-    before, after = dict(_flat(old)), dict(_flat(new))
-    return [
-        f"{key} is {_shown(a)} in the baseline and {_shown(b)} in the run."
-        for key in before | after
-        if (a := before.get(key)) != (b := after.get(key))
-        and not all(isinstance(x, str) and Path(x).is_absolute() for x in (a, b))
-    ]
-
-
-def _shown(value: object) -> str:
-    return "not set" if value is None else str(value)
-
-
-def _flat(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in config.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        elif key not in DESCRIPTIVE:
-            yield f"{prefix}{key}", value
-
-
-def _test_settings(part: Part, other: Part) -> dict[str, Any]:
+def _test_settings(side: Side, other: Side) -> dict[str, Any]:
     """What makes another test even of the same audio. Only shared scores count."""
-    config, shared = part.config, part.scores.keys() & other.scores.keys()
-    settings = {"sample_rate": part.record.get("sample_rate")}
-    if not part.of_files:
+    config, shared = side.config, side.scores.keys() & other.scores.keys()
+    settings = {"sample_rate": side.record.get("sample_rate")}
+    if not side.of_files:
         settings["seed"] = config.get("seed")
-    if "accuracy" in shared:
-        ours, theirs = (each.config.get("recognizer", {}) for each in (part, other))
+    if any(side.scores[name].counts for name in shared):
+        ours, theirs = (each.config.get("recognizer", {}) for each in (side, other))
         same = ours.get("name") == theirs.get("name")
         settings["recognizer"] = ours if same else ours.get("name")
     for name in sorted(shared):
-        settings[f"{name}.higher_is_better"] = part.scores[name].higher_is_better
-        if (metric := part.metric(name)) and other.metric(name):
+        settings[f"{name}.higher_is_better"] = side.scores[name].higher_is_better
+        if (metric := side.metric(name)) and other.metric(name):
             settings[name] = {"function": metric.get("_target_"), **metric.get("options", {})}
     return settings
 
 
-def _data_settings(part: Part) -> dict[str, Any]:
+def _data_settings(side: Side) -> dict[str, Any]:
     """What may explain other audio. The same audio under other names is the same test."""
-    settings = {key: part.record.get(key) for key in ("corpus", "noise", "split")}
+    settings = {key: side.record.get(key) for key in ("corpus", "noise", "split")}
     for group in "corpus", "noise":
-        config = part.config.get(group, {})
+        config = side.config.get(group, {})
         settings |= {f"{group}.{k}": v for k, v in config.items() if k not in PLACES + DESCRIPTIVE}
-    return settings | {key: part.config.get(key) for key in ("snrs_db", "limit")}
+    return settings | {key: side.config.get(key) for key in ("snrs_db", "limit")}

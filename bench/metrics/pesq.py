@@ -6,9 +6,9 @@ The package returns MOS-LQO (P.862.1). The papers report the raw score, so we gi
 import numpy as np
 from pesq import PesqError, pesq
 
+from bench.audio import pieces
 from bench.errors import ScoreError
 from bench.fingerprint import fingerprint
-from bench.metrics.pieces import pieces
 from denoisers.base import Audio, rms
 
 #: The ITU code overruns its arrays beyond 50 utterances in a file: first it is silently wrong,

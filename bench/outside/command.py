@@ -14,8 +14,8 @@ import numpy as np
 import soundfile
 
 from bench.audio import Clip, resample
-from bench.engine import programs
 from bench.errors import BenchError, ScoreError
+from bench.outside import programs
 from denoisers.base import Audio, Denoiser, Enhancer, Training, require
 
 
@@ -72,7 +72,7 @@ class Command(Denoiser):
             process = subprocess.Popen(
                 words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
             )
-            programs.add(process.pid)
+            programs.running.add(process.pid)
             try:
                 status = process.wait(self.timeout_s)
             except subprocess.TimeoutExpired as error:
@@ -80,7 +80,7 @@ class Command(Denoiser):
                 process.wait()
                 raise ScoreError(f"no result within timeout_s={self.timeout_s:g}") from error
             finally:
-                programs.discard(process.pid)
+                programs.running.discard(process.pid)
             log.seek(0)
             if status:
                 raise ScoreError(f"exit status {status}: {log.read()[-300:]}")

@@ -5,13 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
-from bench.alignment import read_aligned
 from bench.audio import Clip, audio_files
 from bench.corpus.manifest import Mixture
 from bench.errors import BenchError, ScoreError, refuse
 from bench.fingerprint import file_digest
 from bench.systems import Lookup
+from bench.systems.checks import read_aligned
 from denoisers.base import Audio
 
 TAG_LENGTH = 12
@@ -27,6 +28,8 @@ def file_stem(mixture: Mixture) -> str:
 @dataclass(frozen=True)
 class Folder(Lookup):
     """Files are found by the hash in their names, in any format and anywhere below `root`."""
+
+    reads_files: ClassVar[bool] = True
 
     root: Path
 

@@ -18,14 +18,17 @@ class Function(Denoiser):
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        function = locate(self.target, "denoiser.target")
-        try:
-            with suppress(ValueError):  # compiled functions may have no signature
-                inspect.signature(function).bind("noisy", "sample_rate", **self.options)
-        except TypeError as error:
-            call = ", ".join(["noisy", "sample_rate", *(f"{name}=..." for name in self.options)])
-            raise BenchError(f"cannot call {self.target}({call}): {error}") from error
+        check_signature(locate(self.target, "denoiser.target"), self.target, self.options)
 
     def fit(self, training: Training) -> Enhancer:
         function = locate(self.target, "denoiser.target")
         return lambda noisy: function(noisy, training.sample_rate, **self.options)
+
+
+def check_signature(function: Any, name: str, options: dict[str, Any]) -> None:
+    try:
+        with suppress(ValueError):  # Compiled functions may have no signature.
+            inspect.signature(function).bind("noisy", "sample_rate", **options)
+    except TypeError as error:
+        call = ", ".join(["noisy", "sample_rate", *(f"{option}=..." for option in options)])
+        raise BenchError(f"cannot call {name}({call}): {error}") from error

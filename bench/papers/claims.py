@@ -8,11 +8,13 @@ import pandas as pd
 
 from bench.papers.experiment import Claim, Experiment, Filter, listed
 from bench.papers.selection import Settings, combinations, select, settings_of
-from bench.report.results import counted, decimals, settings_text, value_text
-from bench.stats import Score, holm, paired_difference, scores_of
+from bench.report.wording import counted, decimals
+from bench.scoring import Score
+from bench.stats import holm, paired_difference
 from bench.stats.intervals import ALPHA, Floats
 from bench.stats.pairing import MIXTURE_KEYS
 from bench.store import NOISY, Run
+from bench.store.run import settings_text, value_text
 
 VERDICTS = ("reproduced", "contradicted", "inconclusive", "untested")
 #: With fewer, even all of them agreeing happens by luck more than 5% of the time, so a verdict
@@ -28,7 +30,7 @@ _BOUNDS = {
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Contrast:
     """First minus second in one condition, and the evidence for and against the claim there.
 
     `slack` is how far the difference lies inside its bounds, in margins. With `failures`, the
@@ -56,8 +58,8 @@ class Finding:
     claim: Claim
     verdict: str
     p: float
-    comparisons: list[Comparison]
-    deciding: Comparison | None
+    comparisons: list[Contrast]
+    deciding: Contrast | None
     evidence: str
 
 
@@ -77,7 +79,7 @@ def judge(run: Run, experiment: Experiment) -> list[Finding]:
     cases = [np.isnan(p), p >= ALPHA, p_for < p_against]
     verdicts = np.select(cases, ["untested", "inconclusive", "reproduced"], "contradicted")
 
-    scores, findings = {score.name: score for score in scores_of(run)}, []
+    scores, findings = run.scores, []
     for i, (comparisons, missing) in enumerate(tested):
         measured = [c for c in comparisons if not c.failures]
         deciding = min(measured, key=lambda c: (c.p_against, -c.p_for, c.slack), default=None)
@@ -89,7 +91,7 @@ def judge(run: Run, experiment: Experiment) -> list[Finding]:
     return findings
 
 
-def _compare(run: Run, experiment: Experiment, claim: Claim) -> tuple[list[Comparison], list[str]]:
+def _compare(run: Run, experiment: Experiment, claim: Claim) -> tuple[list[Contrast], list[str]]:
     """The claim's comparisons, and what the run lacks for the rest of them."""
     pairs, missing = _pairs(settings_of(run), claim, experiment.centre or {})
     each, over, rows = claim.each or {}, claim.over or {}, run.rows
@@ -103,13 +105,14 @@ def _compare(run: Run, experiment: Experiment, claim: Claim) -> tuple[list[Compa
             missing += [settings_text(part) or "noisy speech" for part in absent]
             rows = rows.drop(_within(rows, condition).index)
 
-    scores = {score.name: score for score in scores_of(run) if score.is_stored}
+    scores = run.scores
     comparisons = []
     for name, margin in (experiment.margins or {}).items():
+        if name not in scores:
+            missing.append(f"the score {name}")
         if name not in scores or rows.empty:
-            missing += [f"the score {name}"] * (name not in scores)
             continue
-        usable = _scorable(rows, name, [*MIXTURE_KEYS, *run.protocol_keys])
+        usable = _scorable(rows, scores[name], [*MIXTURE_KEYS, *run.protocol_keys])
         keys = ["system", *run.protocol_keys, *each]
         if len(usable.drop_duplicates(keys)) < len(rows.drop_duplicates(keys)):
             missing.append(f"{name} for the noisy input in some conditions")
@@ -146,27 +149,23 @@ def _within(rows: pd.DataFrame, conditions: Filter) -> pd.DataFrame:
     return rows
 
 
-def _scorable(rows: pd.DataFrame, score: str, keys: list[str]) -> pd.DataFrame:
+def _scorable(rows: pd.DataFrame, score: Score, keys: list[str]) -> pd.DataFrame:
     """Without the mixtures on which even the noisy input has no score."""
     mixture = rows.groupby(keys, dropna=False).ngroup()
-    blank = rows["words" if score == "accuracy" else score].isna() & (rows["system"] == NOISY)
+    blank = rows[score.columns[0]].isna() & (rows["system"] == NOISY)
     return rows[~mixture.isin(mixture[blank])]
 
 
 def _tests(
     run: Run, rows: pd.DataFrame, pair: tuple[str, str], claim: Claim, score: Score, margin: float
-) -> list[Comparison]:
+) -> list[Contrast]:
     first, second = (rows[rows["system"] == system] for system in pair)
-    by, resample = [*run.protocol_keys, *(claim.each or {})], run.meta.get("resample", "utterance")
+    by, resample = [*run.protocol_keys, *(claim.each or {})], run.resample
 
     def beyond(bound: float) -> pd.DataFrame:
         """The paired test of the difference against `bound` in place of zero."""
-        shift = score.sign * bound
-        if score.name == "accuracy":
-            moved = first.assign(insertions=first["insertions"] + shift * first["words"] / 100)
-        else:
-            moved = first.assign(**{score.name: first[score.name] - shift})
-        return paired_difference(moved, second, score.name, by=by, resample=resample)
+        less = score.sign * bound
+        return paired_difference(first, second, score.name, by=by, resample=resample, less=less)
 
     plain, (lower, upper) = beyond(0), _BOUNDS[claim.relation]
     gain = score.sign * plain["difference"].to_numpy() / margin
@@ -183,7 +182,7 @@ def _tests(
     plain = plain.assign(slack=np.minimum(gain - lower, upper - gain))
     plain.loc[failures > 0, ["difference", "low", "high", "slack"]] = np.nan
     return [
-        Comparison(
+        Contrast(
             *pair,
             ", ".join(_condition(key, line[key]) for key in by),
             score.name,
@@ -207,9 +206,9 @@ def _condition(key: str, value: Any) -> str:
 
 
 def _evidence(
-    comparisons: list[Comparison],
+    comparisons: list[Contrast],
     missing: list[str],
-    deciding: Comparison | None,
+    deciding: Contrast | None,
     scores: dict[str, Score],
 ) -> str:
     sentences = []
@@ -221,8 +220,9 @@ def _evidence(
         score = scores[c.score]
         digits = decimals(score) + (abs(c.difference) < 0.1)
         interval = "" if np.isnan(c.low) else f" [{c.low:+z.{digits}f}, {c.high:+z.{digits}f}]"
+        lead = "Weakest: " if len(comparisons) > 1 else ""
         sentences.append(
-            f"{'Weakest: ' * (len(comparisons) > 1)}{_difference(c.first, c.second)}"
+            f"{lead}{_difference(c.first, c.second)}"
             f"{f' in {c.condition}' if c.condition else ''}, "
             f"{score.gain_title} {c.difference:+z.{digits}f}{interval}."
         )

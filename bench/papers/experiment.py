@@ -77,5 +77,5 @@ class Experiment:
 
     def plan(self, *, embedded: bool) -> list[list[str]]:
         """The overrides of each sweep. Later ones win."""
-        texts = ((self.overrides, sweep, self.embedded * embedded) for sweep in self.sweeps or [""])
-        return [shlex.split(" ".join(each)) for each in texts]
+        last = self.embedded if embedded else ""
+        return [shlex.split(f"{self.overrides} {sweep} {last}") for sweep in self.sweeps or [""]]

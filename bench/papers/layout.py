@@ -1,20 +1,22 @@
 """What a layout function gets and gives, and the curves that most of them draw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bench.papers.experiment import Experiment, Filter
 from bench.papers.selection import select, settings_of
-from bench.report import plots, style
-from bench.report.results import Protocol, key_title, settings_text
-from bench.report.tables import Table
+from bench.report import style
+from bench.report.analysis import ProtocolSummary
+from bench.report.curves import Panel, curve_figure
+from bench.report.tables import TextTable
+from bench.report.wording import key_title
 from bench.store import NOISY, Run
+from bench.store.run import settings_text
 
 _NUMBERS = ["system", "condition", "noise", "snr_db", "score", "mean", "mean_low", "mean_high"]
 _NUMBERS += ["gain", "gain_low", "gain_high", "utterances", "own_failures", "left_out"]
@@ -24,7 +26,7 @@ _NUMBERS += ["gain", "gain_low", "gain_high", "utterances", "own_failures", "lef
 class Exhibit:
     """A figure or a table with its numbers. Its files are named after the experiment, or `name`."""
 
-    content: Figure | Table
+    content: Figure | TextTable
     numbers: pd.DataFrame
     notes: Sequence[str] = ()
     name: str = ""
@@ -36,7 +38,7 @@ class View:
 
     experiment: Experiment
     run: Run
-    protocol: Protocol
+    protocol: ProtocolSummary
     data: str
 
     def lines(self, condition: str, score: str, free: Sequence[str] = ()) -> pd.DataFrame:
@@ -65,58 +67,25 @@ class View:
         return lines[lines["denoiser"] != NOISY]
 
 
-@dataclass(frozen=True)
-class Panel:
-    """A curve of `statistic` against the column `key` for each system of the summary `lines`.
-
-    Panels with the same `scale` share their y limits.
-    """
-
-    title: str
-    lines: pd.DataFrame
-    key: str
-    x_label: str
-    y_label: str
-    statistic: str = "gain"
-    scale: str = ""
-
-
-def curve_figure(
-    view: View,
-    title: str,
-    caption: str,
-    panels: Sequence[Panel],
-    names: Mapping[str, str],
-    columns: int = 2,
+def curve_exhibit(
+    view: View, title: str, caption: str, panels: Sequence[Panel], names: Mapping[str, str]
 ) -> tuple[Exhibit, list[Axes]]:
-    """`names` has the paper's names for its denoisers, in the order of their colours.
+    """The curve figure in a paper's terms, with its numbers.
 
-    It may also name a setting, such as `atoms=random`.
+    `names` has the paper's names for its denoisers, in the order of their colours. It may also
+    name a setting, such as `atoms=random`.
     """
-    labelled = [p.lines.assign(curve=_curves(view, p, names)) for p in panels]
-    lines = pd.concat(labelled)
-    looks = _looks(lines, names)
-    if lines["own_failures"].any():
-        caption += " A cross on the axis: that system failed on some rows, so it has no mean."
-    if lines["left_out"].any():
-        caption += " Mixtures that cannot be scored are left out."
-    figure, axes = style.sheet(
+    named = [panel.lines.assign(curve=_curves(view, panel, names)) for panel in panels]
+    lines = pd.concat(named)
+    figure, axes = curve_figure(
         title,
         f"{caption} {view.data}",
-        [panel.title for panel in panels],
-        "",
-        looks if len(looks) > 1 else {},
+        [replace(p, lines=own.dropna(subset=p.key)) for p, own in zip(panels, named, strict=True)],
+        _looks(lines, names),
         synthetic=view.protocol.synthetic,
-        most_columns=columns,
+        most_columns=2,
+        side_by_side=True,
     )
-    for axis, panel, own in zip(axes, panels, labelled, strict=True):
-        axis.set(xlabel=panel.x_label, ylabel=panel.y_label)
-        _draw(axis, panel, own.dropna(subset=panel.key), looks)
-    for scale in {panel.scale for panel in panels} - {""}:
-        alike = [axis for axis, panel in zip(axes, panels, strict=True) if panel.scale == scale]
-        lows, highs = zip(*(axis.get_ylim() for axis in alike), strict=True)
-        for axis in alike:
-            axis.set_ylim(min(lows), max(highs))
     return Exhibit(figure, lines[_NUMBERS].drop_duplicates()), axes
 
 
@@ -140,27 +109,3 @@ def _looks(lines: pd.DataFrame, names: Mapping[str, str]) -> dict[str, style.Loo
         everyone |= dict.fromkeys(curves or [denoiser], denoiser)
     shown = set(lines["curve"])
     return {curve: look for curve, look in style.palette(everyone).items() if curve in shown}
-
-
-def _draw(axis: Axes, panel: Panel, lines: pd.DataFrame, looks: dict[str, style.Look]) -> None:
-    if lines.empty:
-        axis.set(xticks=[], yticks=[])
-        place = {"ha": "center", "transform": axis.transAxes}
-        axis.text(0.5, 0.5, "not in this run", place, color=style.MUTED)
-        return
-    places = plots.Scale.of(lines[panel.key]).places
-    # Side by side, so that one curve's bars do not hide another's.
-    spread = 0.013 * len(looks) * np.ptp(list(places.values()))
-    values = lines.assign(mean=lines[panel.statistic])
-    plots.curves(axis, values, panel.key, "curve", looks, spread)
-    left, right = axis.get_xlim()
-    if axis.get_xscale() == "linear":
-        axis.set_xlim(left - spread / 2, right + spread / 2)
-    bottom, top = axis.get_ylim()
-    if bottom < 0 < top:
-        axis.axhline(0, color=style.MUTED, linewidth=0.6, zorder=1)
-    for i, (curve, look) in enumerate(looks.items()):
-        x = lines[panel.key][(lines["curve"] == curve) & (lines["own_failures"] > 0)].map(places)
-        cross: dict[str, Any] = {"color": look.colour, "markersize": 5, "markeredgewidth": 1.2}
-        height = np.full(len(x), 0.04 + 0.06 * i)
-        axis.plot(x, height, "x", transform=axis.get_xaxis_transform(), **cross)

@@ -1,28 +1,31 @@
 """An experiment's own files in its run's folder, and experiment.json, which sums them up."""
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
+from bench.corpus.dataset import READY_MADE, Dataset
 from bench.errors import BenchError
+from bench.files import write_file
 from bench.papers import claims
 from bench.papers.experiment import Experiment
 from bench.papers.layout import Exhibit, View
+from bench.papers.paths import without_paths
 from bench.papers.selection import settings_of
-from bench.protocol import Protocol
 from bench.report import markup, notes, style
-from bench.report.results import analyse, counted
-from bench.report.tables import Table
+from bench.report.analysis import Analysis, ProtocolSummary
+from bench.report.tables import TextTable
+from bench.report.wording import counted
 from bench.settings import Config, locate
-from bench.store import Run, csv_text, write_file
+from bench.store import Run
+from bench.store.spreadsheet import csv_text
 
 FILE = "experiment.json"
-_PATH = re.compile(r"(?<![\w./])(?:~|\.\.?)?(?:/[^\s/'\",;]+)*/([^\s/'\",;]+)/?")
 
 
 @dataclass
@@ -41,7 +44,7 @@ class Record:
     comparisons: list[dict[str, Any]] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
-        write_file(folder / FILE, json.dumps(asdict(self), indent=1).encode())
+        write_file(folder / FILE, json.dumps(asdict(self), indent=1))
 
     @classmethod
     def open(cls, folder: Path) -> "Record":
@@ -56,13 +59,9 @@ class Record:
         return record
 
 
-def without_paths(text: str) -> str:
-    """Each path becomes its last name under DATA."""
-    return _PATH.sub(r"DATA/\1", text)
-
-
-def add_verdicts(record: Record, experiment: Experiment, run: Run) -> None:
-    record.notes += map(without_paths, notes.of(analyse(run)))
+def add_verdicts(record: Record, experiment: Experiment, analysis: Analysis) -> None:
+    run = analysis.run
+    record.notes += map(without_paths, notes.of(analysis))
     record.margins = experiment.margins or {}
     for number, finding in enumerate(claims.judge(run, experiment), 1):
         claim, place = finding.claim, {"experiment": experiment.name, "claim": number}
@@ -93,49 +92,57 @@ def _plain(line: dict[str, Any]) -> dict[str, Any]:
 
 
 def lay_out_run(
-    record: Record, experiment: Experiment, run: Run, reduced: str, folder: Path
+    record: Record, experiment: Experiment, analysis: Analysis, reduced: str, folder: Path
 ) -> None:
     """Write the layout's files, numbered if the run has several protocols."""
-    protocols = analyse(run).protocols
-    general = any(own.get("supervision") in ("none", "noise") for own in settings_of(run).values())
-    for number, (protocol, facts) in enumerate(zip(protocols, run.meta["protocols"], strict=True)):
-        config, n = facts["config"], protocol.pooled["utterances"].max()
-        split = "development" if facts["split"] == "dev" else "test"
-        noise = facts["noise"] if facts["noise"] == "ready-made" else _source(config["noise"])
-        training = ""
-        if config["training_speech"] and general:
-            training = f"; training speech: {Path(config['training_speech']).resolve().name}"
-        data = (
-            f"Data: {counted(n, f'{split} utterance')} of the {_source(config['corpus'])} corpus "
-            f"at {facts['sample_rate'] // 1000} kHz; noise: {noise}{training}"
-            f"{f' ({without_paths(protocol.label)})' if protocol.label else ''}.{reduced}"
-        )
+    for number, protocol in enumerate(analysis.protocols, 1):
+        data = _data_sentence(analysis.run, protocol) + reduced
         record.data.append(data)
-        record.notes += _credits(config)
+        record.notes += _credits(protocol.source.record["config"])
         if experiment.layout:
+            suffix = f"_{number}" if len(analysis.protocols) > 1 else ""
             with style.styled():
-                view = View(experiment, run, protocol, data)
-                exhibits = locate(experiment.layout, experiment.name)(view)
-                suffix = f"_{number + 1}" * (len(protocols) > 1)
+                layout = locate(experiment.layout, experiment.name)
+                exhibits = layout(View(experiment, analysis.run, protocol, data))
                 _write(record, exhibits, suffix, protocol.synthetic, folder)
 
 
-def lay_out_audio(record: Record, experiment: Experiment, config: Config, folder: Path) -> None:
+def _data_sentence(run: Run, protocol: ProtocolSummary) -> str:
+    facts = protocol.source.record
+    config, split = facts["config"], "development" if facts["split"] == "dev" else "test"
+    utterances = counted(protocol.pooled["utterances"].max(), f"{split} utterance")
+    noise = READY_MADE if facts["noise"] == READY_MADE else _source(config["noise"])
+    sentence = (
+        f"Data: {utterances} of the {_source(config['corpus'])} corpus "
+        f"at {facts['sample_rate'] // 1000} kHz; noise: {noise}"
+    )
+    general = any(own.get("supervision") in ("none", "noise") for own in settings_of(run).values())
+    if config["training_speech"] and general:
+        sentence += f"; training speech: {Path(config['training_speech']).resolve().name}"
+    if protocol.label:
+        sentence += f" ({without_paths(protocol.label)})"
+    return f"{sentence}."
+
+
+def lay_out_audio(
+    record: Record, experiment: Experiment, config: Config, dataset: Dataset, folder: Path
+) -> None:
     """Write the files of a layout that looks at the training audio, and needs no run."""
-    protocol = Protocol.of(config)
-    if protocol.training_speech:
-        speech, made_up = protocol.training_speech.name, False
-    elif protocol.manifest.split("train"):
-        speech, made_up = _source(config["corpus"]), protocol.manifest.synthetic
+    if own_speech := dataset.training_data.folder:
+        speech, synthetic = own_speech.name, False
+    elif dataset.manifest.split("train"):
+        speech, synthetic = _source(config["corpus"]), dataset.manifest.synthetic
     else:
-        speech, made_up = "embedded", True
+        speech, synthetic = "embedded", True
     data = f"Data: training speech of the {speech} corpus; noise: {_source(config['noise'])}."
-    synthetic = made_up or protocol.noises.synthetic
+    synthetic = synthetic or dataset.noises.synthetic
     record.data.append(data)
-    record.notes += ["The data is synthetic."] * synthetic + _credits(config)
+    if synthetic:
+        record.notes.append("The data is synthetic.")
+    record.notes += _credits(config)
     with style.styled():
         layout = locate(str(experiment.layout), experiment.name)
-        _write(record, layout(protocol, data, synthetic=synthetic), "", synthetic, folder)
+        _write(record, layout(dataset, data, synthetic=synthetic), "", synthetic, folder)
 
 
 def _source(config: Config) -> str:
@@ -152,17 +159,17 @@ def _write(
     record: Record, exhibits: Iterable[Exhibit], suffix: str, synthetic: bool, folder: Path
 ) -> None:
     for exhibit in exhibits:
-        texts = {"csv": csv_text(exhibit.numbers.round(4).assign(synthetic=synthetic), whole=[])}
-        if isinstance(table := exhibit.content, Table):
-            remarks, files = list(exhibit.notes), {}
-            texts |= {
+        files: dict[str, bytes | str] = {}
+        if isinstance(exhibit.content, Figure):
+            files |= style.render(exhibit.content)
+        files["csv"] = csv_text(exhibit.numbers.round(4).assign(synthetic=synthetic))
+        if isinstance(table := exhibit.content, TextTable):
+            remarks = list(exhibit.notes)
+            files |= {
                 "md": markup.markdown([table], remarks),
                 "tex": markup.latex([table], remarks),
             }
             record.tables.append(asdict(table) | {"notes": remarks})
-        else:
-            files = style.render(table)
-        files |= {kind: text.encode(errors="backslashreplace") for kind, text in texts.items()}
         for kind, content in files.items():
             record.files.append(f"{exhibit.name or record.name}{suffix}.{kind}")
             write_file(folder / record.files[-1], content)

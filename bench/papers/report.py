@@ -9,24 +9,16 @@ from urllib.parse import quote
 import jinja2
 import pandas as pd
 
-from bench.errors import BenchError, refuse
+from bench.errors import refuse
+from bench.files import TOOL, write_file
 from bench.papers.claims import VERDICTS
 from bench.papers.record import Record
 from bench.report.markup import markdown_text, one_line
-from bench.store import TOOL, csv_text, write_file
+from bench.store.spreadsheet import csv_text
 
 PAGE = "index.html"
 #: Lists what the last report wrote, so that the next removes those files and no others.
-_MARK = f".{TOOL}-papers"
-
-
-def is_report(folder: Path) -> bool:
-    return (folder / _MARK).is_file()
-
-
-def check_free(folder: Path) -> None:
-    if folder.exists() and not is_report(folder) and (folder.is_file() or any(folder.iterdir())):
-        raise BenchError(f"{folder} holds something other than such a report: choose another out=")
+MARK = f".{TOOL}-papers"
 
 
 def write_claims(records: Sequence[Record], folder: Path) -> list[str]:
@@ -37,9 +29,9 @@ def write_claims(records: Sequence[Record], folder: Path) -> list[str]:
         "claims_comparisons.csv": [line for record in records for line in record.comparisons],
     }.items():
         if lines:
-            texts[name] = csv_text(pd.DataFrame(lines), whole=[])
+            texts[name] = csv_text(pd.DataFrame(lines))
     for name, text in texts.items():
-        write_file(folder / name, text.encode(errors="backslashreplace"))
+        write_file(folder / name, text)
     return list(texts)
 
 
@@ -48,18 +40,18 @@ def write(runs: Mapping[Path, Record], folder: Path) -> None:
     records = list(runs.values())
     for names in [r.name for r in records], [name for r in records for name in r.files]:
         refuse([f"{name} is in {n} of the runs" for name, n in Counter(names).items() if n > 1][:1])
-    earlier = (folder / _MARK).read_text("utf-8").splitlines() if is_report(folder) else []
+    earlier = (folder / MARK).read_text("utf-8").splitlines() if (folder / MARK).is_file() else []
     names = [PAGE, *(name for record in records for name in record.files)]
-    write_file(folder / _MARK, "\n".join([*earlier, *names, ""]).encode())
+    write_file(folder / MARK, "\n".join([*earlier, *names, ""]))
     for source, record in runs.items():
         for name in record.files:
             write_file(folder / name, (source / name).read_bytes())
-    write_file(folder / PAGE, _render("html", records).encode(errors="backslashreplace"))
+    write_file(folder / PAGE, _render("html", records))
     names += write_claims(records, folder)
     for path in folder.iterdir():
         if path.name in earlier and path.name not in names:
             path.unlink()
-    write_file(folder / _MARK, "\n".join([*names, ""]).encode())
+    write_file(folder / MARK, "\n".join([*names, ""]))
 
 
 def tally(records: Sequence[Record]) -> str:

@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.spatial.distance import cdist
 
+from bench.corpus.dataset import Dataset
 from bench.corpus.manifest import Recordings, Signal, spread
 from bench.papers.layout import Exhibit
-from bench.protocol import Protocol
 from bench.report import style
 from bench.report.looks import HUES
 from denoisers.base import Matrix, unit_sum
@@ -25,14 +25,14 @@ PAUSE_DB = 30
 _CORNERS = np.array([[0, 1, 0.5], [0, 0, np.sqrt(0.75)]])
 
 
-def figure(protocol: Protocol, data: str, *, synthetic: bool) -> list[Exhibit]:
-    name, noise = next(iter(protocol.noises.stretches("train").items()))
+def figure(dataset: Dataset, data: str, *, synthetic: bool) -> list[Exhibit]:
+    name, noise = next(iter(dataset.noises.stretches("train").items()))
     speech = [
-        utterance.audio for utterance in spread(protocol.training_data.general_speech, SENTENCES)
+        utterance.audio for utterance in spread(dataset.training_data.general_speech, SENTENCES)
     ]
-    frames = {"speech": _frames(protocol, speech), name: _frames(protocol, [noise])}
+    frames = {"speech": _frames(dataset, speech), name: _frames(dataset, [noise])}
     how = Factorisation(3, steps=STEPS)
-    atoms = {source: learn_dictionary(v, how, protocol.seed) for source, v in frames.items()}
+    atoms = {source: learn_dictionary(v, how, dataset.seed) for source, v in frames.items()}
     marks = example(frames["speech"], frames[name], atoms["speech"], atoms[name])
 
     caption = (
@@ -42,7 +42,7 @@ def figure(protocol: Protocol, data: str, *, synthetic: bool) -> list[Exhibit]:
     )
     title = f"Speech and {name} on a simplex"
     sheet, [axis] = style.sheet(title, caption, [""], "", {}, synthetic=synthetic, panel_height=3.7)
-    _outline(axis, protocol.rate)
+    _outline(axis, dataset.rate)
     for (source, v), colour in zip(frames.items(), (HUES[0], style.INK), strict=True):
         label = source.capitalize()
         axis.plot(*_CORNERS @ v, "o", color=colour, markersize=2, alpha=0.55, label=label)
@@ -60,15 +60,15 @@ def figure(protocol: Protocol, data: str, *, synthetic: bool) -> list[Exhibit]:
     return [Exhibit(sheet, numbers.T.reset_index(names="point"))]
 
 
-def _frames(protocol: Protocol, signals: list[Signal]) -> Matrix:
+def _frames(dataset: Dataset, signals: list[Signal]) -> Matrix:
     """Frames drawn at random, 3 x `POINTS` at most, each summing to one."""
-    window = round(0.064 * protocol.rate)
-    sampling = Sampling(Stft(window, window // 4), MOST_FRAMES, protocol.seed)
-    magnitude = np.hstack(sampling.spectrograms(Recordings(tuple(signals), protocol.rate)))
-    mel = mel_filters(sampling.stft, protocol.rate, MEL_BANDS)[BANDS] @ magnitude
+    window = round(0.064 * dataset.rate)
+    sampling = Sampling(Stft(window, window // 4), MOST_FRAMES, dataset.seed)
+    magnitude = np.hstack(sampling.spectrograms(Recordings(tuple(signals), dataset.rate)))
+    mel = mel_filters(sampling.stft, dataset.rate, MEL_BANDS)[BANDS] @ magnitude
     level = mel.sum(axis=0)
     loud = np.flatnonzero(level > np.quantile(level, 0.95) * 10 ** (-PAUSE_DB / 20))
-    return unit_sum(mel[:, np.random.default_rng(protocol.seed).permutation(loud)[:POINTS]])
+    return unit_sum(mel[:, np.random.default_rng(dataset.seed).permutation(loud)[:POINTS]])
 
 
 def example(speech: Matrix, noise: Matrix, w_speech: Matrix, w_noise: Matrix) -> dict[str, Matrix]:

@@ -1,17 +1,12 @@
-"""Word accuracy: what the harness asks of a recognizer, and how its words are counted."""
+"""Scores of words: what the harness asks of a recognizer. `word_scorer` counts its errors."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from bench.cache import Cache
-from bench.corpus.manifest import Recordings, Signal, Utterance
-from bench.fingerprint import code_fingerprint, fingerprint
-from bench.settings import Config, build, parameters
+from bench.corpus.manifest import Manifest, Recordings, Signal, Utterance
 from denoisers.base import Audio
-from recognizer.scoring import count
 
 Words = tuple[str, ...]
 Transcribe = Callable[[Audio], Sequence[str]]
@@ -33,6 +28,10 @@ class Recognizer(ABC):
         """What `fit` will get, from the training split. A pretrained model needs nothing."""
         return []
 
+    def own_training_set(self, manifest: Manifest) -> list[tuple[Signal, Words]]:
+        """A training set that comes with the corpus and takes the place of `training_set`."""
+        return []
+
     def obstacle(self, train: list[Utterance], test: list[Utterance]) -> str | None:
         """Why this recognizer cannot score this corpus, if it cannot."""
         return None
@@ -44,36 +43,3 @@ class Recognizer(ABC):
     def normalise(self, words: Sequence[str], transcript: Words) -> Words:
         """The spelling in which words are compared with `transcript`."""
         return tuple(words)
-
-
-@dataclass(frozen=True)
-class Listener:
-    """A recognizer with its training data."""
-
-    config: Config
-    training: Recordings
-
-    @cached_property
-    def identity(self) -> str:
-        recognizer: Recognizer = build(self.config, "recognizer")
-        return recognizer.identity()
-
-    @cached_property
-    def digest(self) -> str:
-        target = self.config["_target_"]
-        code = code_fingerprint(target)
-        return fingerprint(target, code, parameters(self.config), self.identity, self.training)
-
-    def fit(self, cache: Cache) -> Callable[[Words, Audio], dict[str, Any]]:
-        """The function from a transcript and audio to a row's word counts."""
-        recognizer: Recognizer = build(self.config, "recognizer")
-        transcribe = recognizer.fit(self.training, cache)
-
-        def score(transcript: Words, audio: Audio) -> dict[str, Any]:
-            said, heard = (
-                recognizer.normalise(words, transcript) for words in (transcript, transcribe(audio))
-            )
-            texts = {"transcript": " ".join(said), "recognized": " ".join(heard)}
-            return asdict(count(said, heard)) | texts
-
-        return score

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.cache import Cache
-from bench.corpus.manifest import Recordings, Signal, Utterance
+from bench.corpus.manifest import Manifest, Recordings, Signal, Utterance
 from bench.corpus.mixing import mix
 from bench.recognizers import Recognizer, Transcribe, Words
 from denoisers.base import Audio
@@ -54,6 +54,10 @@ class Hmm(Recognizer):
         if missing := sorted(needed - known):
             return f"the training split never says {', '.join(missing[:5])}"
         return None
+
+    def own_training_set(self, manifest: Manifest) -> list[tuple[Signal, Words]]:
+        noisy = manifest.multi_condition if self.training == "multi" else ()
+        return [(utterance.audio, utterance.words) for utterance in noisy if utterance.words]
 
     def training_set(
         self, train: list[Utterance], noises: Callable[[], dict[str, Signal]], seed: int

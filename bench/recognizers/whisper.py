@@ -7,12 +7,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from bench.audio import resample
+from bench.audio import pieces, resample
 from bench.cache import Cache
 from bench.corpus.manifest import Recordings
 from bench.errors import BenchError
 from bench.fingerprint import file_digest, fingerprint
-from bench.metrics.pieces import pieces
 from bench.recognizers import Recognizer, Transcribe, Words, spelling
 from denoisers.base import Audio
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from bench.stats import Score
+from bench.scoring import Score
 from bench.store import NOISY
 
 # Okabe and Ito's colours without the yellow, which is faint on white, then four of Paul Tol's.

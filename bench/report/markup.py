@@ -1,9 +1,10 @@
-"""Tables as Markdown and LaTeX. Whatever a user named stays text in both."""
+"""Tables as Markdown, LaTeX and HTML. Whatever a user named stays text in each."""
 
 import re
 from collections.abc import Callable
+from html import escape
 
-from bench.report.tables import Column, Table
+from bench.report.tables import Column, TextTable
 
 _LATEX_PAGE_CHARACTERS = 95
 _LATEX = str.maketrans(
@@ -25,7 +26,7 @@ _LATEX = str.maketrans(
 )
 
 
-def markdown(tables: list[Table], notes: list[str]) -> str:
+def markdown(tables: list[TextTable], notes: list[str]) -> str:
     """GitHub's table syntax, best in bold."""
     lines = ["# Results", ""]
     for table in tables:
@@ -36,7 +37,7 @@ def markdown(tables: list[Table], notes: list[str]) -> str:
     return "\n".join([*lines, "## Notes", "", *(f"- {markdown_text(n)}" for n in notes), ""])
 
 
-def latex(tables: list[Table], notes: list[str]) -> str:
+def latex(tables: list[TextTable], notes: list[str]) -> str:
     """Floats to \\input or to copy from, best in bold. Wide tables are split, then shrunk."""
     lines = [r"% Needs \usepackage{booktabs,graphicx}", ""]
     for number, table in enumerate(tables, 1):
@@ -48,6 +49,27 @@ def latex(tables: list[Table], notes: list[str]) -> str:
             lines += [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{caption}}}"]
             lines += [*_tabular(columns), r"\end{table}", ""]
     return "\n".join([*lines, *(rf"\noindent {latex_text(note)}\par" for note in notes), ""])
+
+
+def html(tables: list[TextTable], notes: list[str]) -> str:
+    """A fragment for a notebook, best in bold. Its classes keep MathJax from reading a $."""
+    parts = ['<div class="tex2jax_ignore mathjax_ignore">']
+    for table in tables:
+        header, *body = _grid(table.columns, escape, escape, "<b>{}</b>")
+        sides = ["right" if column.numeric else "left" for column in table.columns]
+        parts += [f"<p><b>{escape(table.title)}</b></p>", "<table><thead>"]
+        parts += [_html_row("th", header, sides), "</thead><tbody>"]
+        parts += [*(_html_row("td", row, sides) for row in body), "</tbody></table>"]
+    parts += ["<ul>", *(f"<li>{escape(note)}</li>" for note in notes), "</ul></div>"]
+    return "\n".join(parts)
+
+
+def _html_row(tag: str, texts: list[str], sides: list[str]) -> str:
+    cells = (
+        f'<{tag} style="text-align: {side}">{text}</{tag}>'
+        for text, side in zip(texts, sides, strict=True)
+    )
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _tabular(columns: list[Column]) -> list[str]:
@@ -84,7 +106,9 @@ def _grid(
     """The header and the rows, with text and numbers each escaped their own way."""
     escaped = []
     for column in columns:
-        escape = number if column.numeric else text
-        cells = [(bold if cell.best else "{}").format(escape(cell.text)) for cell in column.cells]
+        escaped_as = number if column.numeric else text
+        cells = [
+            (bold if cell.best else "{}").format(escaped_as(cell.text)) for cell in column.cells
+        ]
         escaped.append([text(column.header), *cells])
     return [list(row) for row in zip(*escaped, strict=True)]

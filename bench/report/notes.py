@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from bench.report.results import Results, counted, settings_text
-from bench.stats import RELATIVE_PESQ
+from bench.report.analysis import Analysis
+from bench.report.wording import counted, decimals
+from bench.scoring import RELATIVE_PESQ
 from bench.store import NOISY, Run
 
 # Beyond these medians, level and timing say something about the system and not about the noise.
@@ -17,12 +18,12 @@ DELAY_LIMIT_MS = 1.0
 _MOST_LISTED = 5
 
 
-def of(results: Results) -> list[str]:
-    run = results.run
+def of(analysis: Analysis) -> list[str]:
+    run = analysis.run
     return [
         *_data(run),
-        *_averaging(results),
-        *_failures(results),
+        *_averaging(analysis),
+        *_failures(analysis),
         *_level_and_delay(run),
         *run.meta.get("notes", []),
     ]
@@ -47,25 +48,27 @@ def _merged(facts: list[tuple[str, list[str]]]) -> list[str]:
 
 
 def _data(run: Run) -> list[str]:
-    return _merged([(settings_text(p["settings"]), _facts(p)) for p in run.meta["protocols"]])
+    return _merged([(protocol.label, _facts(run, protocol.record)) for protocol in run.protocols])
 
 
-def _facts(protocol: dict[str, Any]) -> list[str]:
+def _facts(run: Run, record: dict[str, Any]) -> list[str]:
     facts = []
-    if protocol["synthetic"]:
+    if record["synthetic"]:
         facts.append("The data is synthetic. Results on real recordings may differ.")
-    if (shared := protocol.get("speakers_shared")) is not None:
+    if (shared := record.get("speakers_shared")) is not None:
         facts.append(f"Training and test share {'' if shared else 'no '}speakers.")
-    if clean := protocol.get("clean_accuracy"):
-        words = counted(clean["words"], "word")
-        facts.append(f"Word accuracy on clean speech is {clean['accuracy']:.1f}% ({words}).")
+    for name, score in run.scores.items():
+        if clean := record.get(f"clean_{name}"):
+            value = f"{clean[name]:.{decimals(score)}f}{score.unit}"
+            size = f" ({clean[score.counts.total]:,} {score.counts.total})" if score.counts else ""
+            facts.append(f"{score.label} on clean speech is {value}{size}.")
     return facts
 
 
-def _averaging(results: Results) -> list[str]:
-    unit = results.run.meta.get("resample", "utterance")
+def _averaging(analysis: Analysis) -> list[str]:
+    unit = analysis.run.resample
     facts = []
-    for protocol in results.protocols:
+    for protocol in analysis.protocols:
         utterances = counted(protocol.pooled["utterances"].max(), "utterance")
         sentence = f"Means are over {protocol.scope}, from {utterances}."
         if not protocol.lines("overall").empty and not protocol.lines("clean").empty:
@@ -75,12 +78,14 @@ def _averaging(results: Results) -> list[str]:
         elif protocol.pooled["mean"].notna().any():
             sentence += f" An interval needs at least two {unit}s."
         facts.append((protocol.label, [sentence]))
-    relative = "Relative PESQ is the gain in mean raw PESQ over the noisy input's mean."
-    return _merged(facts) + [relative] * (RELATIVE_PESQ in results.scores)
+    notes = _merged(facts)
+    if RELATIVE_PESQ in analysis.scores:
+        notes.append("Relative PESQ is the gain in mean raw PESQ over the noisy input's mean.")
+    return notes
 
 
-def _failures(results: Results) -> list[str]:
-    rows, summary = results.run.rows, results.summary
+def _failures(analysis: Analysis) -> list[str]:
+    rows, summary = analysis.run.rows, analysis.summary
     whole = summary[summary["condition"].isin(["overall", "clean"])]
     notes = []
     failed = rows[rows["failure"] != ""]

@@ -1,7 +1,7 @@
 """The one style of every figure: colours, markers, layout and files.
 
 Draw inside `styled`, on the panels of a `sheet`, and pass the figure to `render`. The layout is
-fixed in inches because matplotlib's layout engines cost more than the drawing does.
+fixed in inches because matplotlib's constrained layout is slower: docs/speed.md has the figures.
 """
 
 import io
@@ -70,6 +70,19 @@ def styled() -> Iterator[None]:
         yield
 
 
+class Sheet(Figure):
+    """A figure that keeps the style wherever it is saved, and that a notebook shows by itself."""
+
+    @styled()
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        png = io.BytesIO()
+        self.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+        return png.getvalue()
+
+
 def sheet(
     title: str,
     caption: str,
@@ -104,7 +117,7 @@ def sheet(
     foot = 0 if spare else _LINE * math.ceil(sum(map(_lines, labels)) / per_row) + _EDGE / 2
     height = head + rows * cell_height + foot
 
-    figure = Figure((width, height), _DPI)
+    figure = Sheet((width, height), _DPI)
     inches = figure.dpi_scale_trans
     figure.text(_EDGE, height - _EDGE, title, size=12, va="top", transform=inches)
     under_title = height - head + _LINE * _lines(caption)
@@ -149,6 +162,10 @@ def sheet(
             bbox_transform=inches,
         )
     return figure, axes
+
+
+def label(panel: Axes, x_label: str, y_label: str) -> None:
+    panel.set(xlabel=shorten(x_label, _CELL_WIDTH - _LEFT - _RIGHT), ylabel=y_label)
 
 
 def footnote(panel: Axes, text: str) -> None:

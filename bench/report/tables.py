@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench.report.results import Protocol, Results, decimals, value_text
-from bench.stats import Score
+from bench.report.analysis import Analysis, ProtocolSummary
+from bench.report.wording import decimals
+from bench.scoring import Score
 from bench.store import NOISY
+from bench.store.run import value_text
 
 NO_VALUE = "n/a"
 
@@ -27,11 +29,16 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The first column names the rows. All text is plain, to be escaped by whoever prints it."""
 
     title: str
     columns: list[Column]
+
+    def as_frame(self) -> pd.DataFrame:
+        names, *others = self.columns
+        index = pd.Index([cell.text for cell in names.cells], name=names.header)
+        return pd.DataFrame({c.header: [cell.text for cell in c.cells] for c in others}, index)
 
     def split(self, widths: list[int], page: int) -> list[list[Column]]:
         """The fewest parts that fit, of nearly equal length, each led by the column of names."""
@@ -43,19 +50,19 @@ class Table:
         return [[self.columns[i] for i in part] for part in parts]
 
 
-def for_terminal(results: Results) -> list[Table]:
+def for_terminal(analysis: Analysis) -> list[TextTable]:
     """Means and gains over all conditions."""
     tables = []
-    for protocol in results.protocols:
-        tables += _headline(results, protocol, intervals=False)
+    for protocol in analysis.protocols:
+        tables += _headline(analysis, protocol, in_file=False)
     return tables
 
 
-def for_files(results: Results) -> list[Table]:
+def for_files(analysis: Analysis) -> list[TextTable]:
     """Means and gains over all conditions, then each score by SNR and by noise."""
     tables = []
-    for protocol in results.protocols:
-        tables += _headline(results, protocol, intervals=True)
+    for protocol in analysis.protocols:
+        tables += _headline(analysis, protocol, in_file=True)
         by_snr = pd.concat([protocol.lines("snr"), protocol.lines("clean")]).sort_values(
             "snr_db", kind="stable"
         )
@@ -65,7 +72,7 @@ def for_files(results: Results) -> list[Table]:
         ]:
             if lines[key].nunique() > 1:
                 tables += [
-                    _breakdown(results, protocol, s, lines, key, name) for s in results.scores
+                    _breakdown(analysis, protocol, s, lines, key, name) for s in analysis.scores
                 ]
     return tables
 
@@ -98,7 +105,7 @@ def _cell_text(line: Any, statistic: str, digits: int, interval: bool) -> str:
     return text + ("†" if line.left_out else "")
 
 
-def _title(text: str, protocol: Protocol) -> str:
+def _title(text: str, protocol: ProtocolSummary) -> str:
     text = f"{protocol.label}: {text}" if protocol.label else text
     return f"{text} (synthetic data)" if protocol.synthetic else text
 
@@ -114,49 +121,60 @@ def _by(lines: pd.DataFrame, key: str) -> dict[Any, list[Any]]:
     return groups
 
 
-def _systems(results: Results, lines: list[Any]) -> list[Column]:
+def _systems(analysis: Analysis, lines: list[Any]) -> list[Column]:
     """The systems' names, and their side information if any of them uses some."""
     names = [line.system for line in lines]
-    used = [results.side_information.get(name, "") for name in names]
+    used = [analysis.side_information.get(name, "") for name in names]
     side = [_labels("Side information", used)] if any(used) else []
     return [_labels("System", names), *side]
 
 
-def _headline(results: Results, protocol: Protocol, *, intervals: bool) -> list[Table]:
-    lines = _by(protocol.pooled, "score")
-    systems = lines[results.scores[0].name]
-    means = [
-        score_column(score.title, lines[score.name], score, intervals=intervals)
-        for score in results.scores
-        if score.is_stored
-    ]
-    title = f"Means{' [95% interval]' if intervals else ''} over {protocol.scope}"
-    tables = [Table(_title(title, protocol), _systems(results, systems) + means)]
-    denoised = [line for line in systems if line.system != NOISY]
-    if 0 < len(denoised) < len(systems):
-        gains = [
-            score_column(
-                score.gain_title + ("" if score.higher_is_better else ", lower is better"),
-                [line for line in lines[score.name] if line.system != NOISY],
-                score,
-                "gain",
-                intervals=True,
-            )
-            for score in results.scores
-        ]
+def _headline(analysis: Analysis, protocol: ProtocolSummary, *, in_file: bool) -> list[TextTable]:
+    stored = [score for score in analysis.scores if score.is_stored]
+    tables = [means_table(analysis, protocol, stored, intervals=in_file)]
+    systems = set(protocol.summary["system"])
+    if NOISY in systems and len(systems) > 1:
         # In the terminal, the side information stands just above. A file's tables travel alone.
-        names = _systems(results, denoised)[: None if intervals else 1]
-        title = "Gains over the noisy input ± 95% interval"
-        tables.append(Table(_title(title, protocol), names + gains))
+        tables.append(gains_table(analysis, protocol, analysis.scores, side_information=in_file))
     return tables
 
 
+def means_table(
+    analysis: Analysis, protocol: ProtocolSummary, scores: list[Score], *, intervals: bool = True
+) -> TextTable:
+    lines = _by(protocol.pooled, "score")
+    means = [score_column(s.title, lines[s.name], s, intervals=intervals) for s in scores]
+    title = f"Means{' [95% interval]' if intervals else ''} over {protocol.scope}"
+    return TextTable(_title(title, protocol), _systems(analysis, lines[scores[0].name]) + means)
+
+
+def gains_table(
+    analysis: Analysis,
+    protocol: ProtocolSummary,
+    scores: list[Score],
+    *,
+    side_information: bool = True,
+) -> TextTable:
+    lines = _by(protocol.pooled[protocol.pooled["system"] != NOISY], "score")
+    names = _systems(analysis, lines[scores[0].name])
+    columns = names if side_information else names[:1]
+    for score in scores:
+        header = score.gain_title + ("" if score.higher_is_better else ", lower is better")
+        columns.append(score_column(header, lines[score.name], score, "gain", intervals=True))
+    return TextTable(_title("Gains over the noisy input ± 95% interval", protocol), columns)
+
+
 def _breakdown(
-    results: Results, protocol: Protocol, score: Score, lines: pd.DataFrame, key: str, name: str
-) -> Table:
+    analysis: Analysis,
+    protocol: ProtocolSummary,
+    score: Score,
+    lines: pd.DataFrame,
+    key: str,
+    name: str,
+) -> TextTable:
     groups = _by(lines[lines["score"] == score.name], key)
     if key == "snr_db":
         groups = {"Clean" if k == np.inf else f"{value_text(k)} dB": v for k, v in groups.items()}
     columns = [score_column(header, group, score) for header, group in groups.items()]
     title = _title(f"{score.title} by {name}, over {protocol.scope}", protocol)
-    return Table(title, _systems(results, next(iter(groups.values()))) + columns)
+    return TextTable(title, _systems(analysis, next(iter(groups.values()))) + columns)

@@ -5,16 +5,16 @@ import textwrap
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from bench.report.markup import one_line
-from bench.report.tables import Column, Table
+from bench.report.tables import Column, TextTable
 
 _GAP = 2
 
 
-def show(tables: list[Table], notes: list[str], console: Console) -> None:
+def show(tables: list[TextTable], notes: list[str], console: Console) -> None:
     for table in tables:
         console.print()
         console.print(_text(table.title, console, "bold"))
@@ -40,8 +40,8 @@ def _width(column: Column, page: int) -> int:
     return widest if column.numeric else min(widest, page * 2 // 5)
 
 
-def _render(columns: list[Column], console: Console) -> RichTable:
-    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+def _render(columns: list[Column], console: Console) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column in columns:
         table.add_column(
             _text(column.header, console),

@@ -2,13 +2,10 @@
 
 from bench.stats.comparisons import compare_systems, paired_difference
 from bench.stats.intervals import Estimate, estimate, holm
-from bench.stats.scores import RELATIVE_PESQ, Score, scores_of
-from bench.stats.summary import summarize
+from bench.stats.summary import scores_of, summarize
 
 __all__ = [
-    "RELATIVE_PESQ",
     "Estimate",
-    "Score",
     "compare_systems",
     "estimate",
     "holm",

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.stats.intervals import ALPHA, Floats, holm
+from bench.stats.intervals import ALPHA, Flags, Floats, holm
 
 #: Most real changes touch every condition, and the pooled tests are few and the least noisy.
 #: An even split would spend nearly everything on the many tests of single conditions.
 POOLED_SHARE = 0.8
 
 
-def _adjusted(p: Floats, toward: NDArray[np.bool_], pooled: NDArray[np.bool_]) -> Floats:
+def _adjusted(p: Floats, toward: Flags, pooled: Flags) -> Floats:
     """Adjusted one-sided p-values: the chance that any falls under ALPHA by luck is at most ALPHA.
 
     The pooled tests and the others are two families, each with Holm's correction and its share.
@@ -29,7 +29,7 @@ def _adjusted(p: Floats, toward: NDArray[np.bool_], pooled: NDArray[np.bool_]) -
 
 
 def directions(
-    gain: Floats, movement: Floats, p: Floats, min_effect: Floats, pooled: NDArray[np.bool_]
+    gain: Floats, movement: Floats, p: Floats, min_effect: Floats, pooled: Flags
 ) -> tuple[NDArray[np.str_], Floats]:
     """Better, worse or unchanged for each test, and its adjusted p. All arrays are (tests,).
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bench.stats.intervals import ALPHA, Codes, Floats, estimate, group_sums, holm
-from bench.stats.pairing import MIXTURE_KEYS, Paired, count_distinct, distinct, pair, protocols
-from bench.stats.scores import Score, scores_of
+from bench.scoring import Score
+from bench.stats.groups import Groups
+from bench.stats.intervals import ALPHA, Codes, Floats, holm
+from bench.stats.pairing import MIXTURE_KEYS, PairedTable, pair
 from bench.store import Run
+from bench.store.run import ProtocolRows
 
 
 def paired_difference(
@@ -19,11 +21,13 @@ def paired_difference(
     by: Sequence[str] = (),
     on: Sequence[str] = MIXTURE_KEYS,
     resample: str = "utterance",
+    less: float = 0.0,
 ) -> pd.DataFrame:
     """First minus second, over the rows that agree in `on`, for each value of the columns `by`.
 
     A row that both sides lack the score for is left out. If one side alone lacks it, or lacks the
-    row, the difference is NaN: the rows that remain would flatter that side.
+    row, the difference is NaN: the rows that remain would flatter that side. `less` is taken off
+    the difference, so that `p` tests it against that value in place of zero.
 
     Returns
     -------
@@ -31,25 +35,23 @@ def paired_difference(
     and failures_second (rows that only this side lacks) and left_out.
     """
     sides = [first.assign(system="first"), second.assign(system="second")]
-    paired = pair(pd.concat(sides, ignore_index=True), list(dict.fromkeys([*on, *by])))
-    groups, firsts = distinct(paired.mixtures, by)
-    terms, n = paired.terms(score), len(firsts)
-    used, group = terms.usable, groups[terms.usable]
-    values = np.full((2, len(group)), np.nan)
-    values[(paired.systems["system"] == "second").to_numpy(int)] = terms.values[:, used]
-    clusters = paired.clusters(resample)[used]
-    result = estimate(values[0] - values[1], terms.weights[used], clusters, group, n)
-    failures = group_sums(np.isnan(values), group, n).astype(int)
-    return firsts[list(by)].assign(
+    table = pair(pd.concat(sides, ignore_index=True), list(dict.fromkeys([*on, *by])))
+    terms, groups = table.terms(score), Groups.by(table.mixtures, by)
+    values = dict(zip(table.names, terms.values, strict=True))
+    no_rows = np.full(len(table.mixtures), np.nan)
+    ours, theirs = values.get("first", no_rows), values.get("second", no_rows)
+    used, clusters = groups.within(terms.usable), table.clusters(resample)
+    result = used.difference(ours - less * terms.weights, theirs, terms.weights, clusters)
+    return groups.labels.assign(
         difference=result.value,
         low=result.low,
         high=result.high,
         p=result.p,
-        utterances=count_distinct(paired.clusters("utterance")[used], group, n),
-        rows=np.bincount(groups, minlength=n),
-        failures_first=failures[0],
-        failures_second=failures[1],
-        left_out=np.bincount(groups[~used], minlength=n),
+        utterances=used.count_distinct(table.clusters("utterance")),
+        rows=groups.sizes(),
+        failures_first=used.count(np.isnan(ours)),
+        failures_second=used.count(np.isnan(theirs)),
+        left_out=groups.count(~terms.usable),
     )
 
 
@@ -59,32 +61,34 @@ def compare_systems(run: Run) -> pd.DataFrame:
     Holm's correction runs over the pairs of one score in one protocol. Relative PESQ is raw PESQ
     on another scale, so it gets no test of its own.
     """
-    resample = run.meta.get("resample", "utterance")
-    parts = []
-    for paired in protocols(run):
-        settings = {key: paired.systems[key][0] for key in run.protocol_keys}
-        for score in scores_of(run):
-            if score.is_stored:
-                pairs = _all_pairs(paired, score, paired.clusters(resample))
-                parts.append(pd.DataFrame(settings | {"score": score.name} | pairs))
+    parts = [compare_within(run, protocol) for protocol in run.protocols]
     return pd.concat(parts, ignore_index=True)
 
 
-def _all_pairs(paired: Paired, score: Score, clusters: Codes) -> dict[str, object]:
-    terms = paired.terms(score.name)
-    used = terms.usable & (paired.mixtures["snr_db"] != np.inf).to_numpy()
-    # Summing each cluster first keeps the work per pair small.
-    present, cluster = np.unique(clusters[used], return_inverse=True)
-    n = len(present)
-    sums, weights = (group_sums(x[..., used], cluster, n) for x in (terms.values, terms.weights))
-    with np.errstate(invalid="ignore"):
-        results = [
-            estimate(line - sums[:i], weights, np.arange(n), np.zeros(n, np.intp), 1)
-            for i, line in enumerate(sums)
-        ]
+def compare_within(run: Run, protocol: ProtocolRows) -> pd.DataFrame:
+    table = pair(protocol.rows)
+    clusters = table.clusters(run.resample)
+    parts = [
+        pd.DataFrame(protocol.settings | {"score": name} | _all_pairs(table, score, clusters))
+        for name, score in run.scores.items()
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def _all_pairs(table: PairedTable, score: Score, clusters: Codes) -> dict[str, object]:
+    terms = table.terms(score.name)
+    used = terms.usable & (table.mixtures["snr_db"] != np.inf).to_numpy()
+    # Each cluster is summed first and then stands for one mixture: there may be very many pairs.
+    present, codes = np.unique(clusters[used], return_inverse=True)
+    per_cluster = Groups(pd.DataFrame(index=present), np.flatnonzero(used), codes)
+    sums, weights = per_cluster.sum(terms.values), per_cluster.sum(terms.weights)
+    each = np.arange(len(present))
+    together = Groups(pd.DataFrame(index=[0]), each, np.zeros_like(each))
+    results = [together.difference(own, sums[:i], weights, each) for i, own in enumerate(sums)]
     difference, low, high, p = np.hstack([[r.value, r.low, r.high, r.p] for r in results])[..., 0]
+
     first, second = np.tril_indices(len(sums), -1)
-    names = paired.systems["system"].to_numpy()
+    names = table.systems["system"].to_numpy()
     failures = np.isnan(terms.values[:, used]).sum(axis=1)
     p_holm = holm(p)
     return {
@@ -96,7 +100,7 @@ def _all_pairs(paired: Paired, score: Score, clusters: Codes) -> dict[str, objec
         "p": p,
         "p_holm": p_holm,
         "verdict": _verdicts(difference, p_holm, score),
-        "utterances": len(np.unique(paired.clusters("utterance")[used])),
+        "utterances": len(np.unique(table.clusters("utterance")[used])),
         "failures_first": failures[first],
         "failures_second": failures[second],
     }

@@ -12,6 +12,7 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 ALPHA = 0.05
 
@@ -26,7 +27,7 @@ class Estimate:
     p: Floats
 
 
-def group_sums(values: Floats | NDArray[np.bool_], groups: Codes, n_groups: int) -> Floats:
+def group_sums(values: Floats | Flags, groups: Codes, n_groups: int) -> Floats:
     """Sum (..., rows) into (..., n_groups). A NaN spoils its own group only."""
     lines = values.reshape(int(np.prod(values.shape[:-1])), len(groups))
     sums = np.array([np.bincount(groups, line, n_groups) for line in lines], dtype=float)

@@ -1,18 +1,19 @@
-"""Line rows up as systems x mixtures, so that every statistic is paired."""
+"""The one paired table: rows lined up as systems x mixtures, so that every statistic is paired."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from bench.errors import BenchError
-from bench.stats.intervals import Codes, Floats
-from bench.store import COUNTS, NOISY, Run
+from bench.scoring import POOLED_FROM_COUNTS
+from bench.stats.intervals import Codes, Flags, Floats
+from bench.store import NOISY
+from bench.store.run import distinct
 
 MIXTURE_KEYS = ("speaker", "utterance", "noise", "snr_db")
-_CLUSTER_KEYS = {"utterance": ["speaker", "utterance"], "speaker": ["speaker"]}
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,16 @@ class Terms:
 
     values: Floats
     weights: Floats
-    usable: NDArray[np.bool_]
+    usable: Flags
 
 
 @dataclass(frozen=True)
-class Paired:
-    """Rows, and the place of each in a grid of systems x mixtures."""
+class PairedTable:
+    """Rows, and the place of each in a grid of systems x mixtures.
+
+    `systems` and `mixtures` hold the first row of each, and `noisy` is the input's place in
+    `systems`.
+    """
 
     rows: pd.DataFrame
     systems: pd.DataFrame
@@ -39,42 +44,45 @@ class Paired:
     places: tuple[Codes, Codes]
     noisy: int | None
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.systems["system"])
+
+    @cached_property
+    def present(self) -> Flags:
+        """(systems, mixtures): whether there is such a row."""
+        grid = np.zeros((len(self.systems), len(self.mixtures)), bool)
+        grid[self.places] = True
+        return grid
+
     def terms(self, score: str) -> Terms:
-        if score == "accuracy":
-            words, *errors = (self._grid(name) for name in COUNTS)
-            values, weights = 100 * (words - sum(errors)), np.fmax.reduce(words)
+        if counts := POOLED_FROM_COUNTS.get(score):
+            values, totals = counts.terms({name: self.grid(name) for name in counts.columns})
+            weights = np.fmax.reduce(totals)
         else:
-            values, weights = self._grid(score), np.ones(len(self.mixtures))
-        witnesses = values if self.noisy is None else values[[self.noisy]]
-        return Terms(values, weights, np.any(~np.isnan(witnesses), axis=0))
+            values, weights = self.grid(score), np.ones(len(self.mixtures))
+        # The noisy input shows which mixtures can be scored. Without it, any system does.
+        deciding = values if self.noisy is None else values[[self.noisy]]
+        return Terms(values, weights, np.any(~np.isnan(deciding), axis=0))
 
-    def clusters(self, resample: str) -> Codes:
-        """For each mixture, the code of the clean utterance or of the speaker."""
-        if resample not in _CLUSTER_KEYS:
-            raise BenchError(f"resample={resample} is unknown. Choose utterance or speaker.")
-        return distinct(self.mixtures, _CLUSTER_KEYS[resample])[0]
-
-    def _grid(self, column: str) -> Floats:
+    def grid(self, column: str) -> Floats:
+        """(systems, mixtures): a column of numbers, with NaN where there is no row."""
         grid = np.full((len(self.systems), len(self.mixtures)), np.nan)
         grid[self.places] = self.rows[column].to_numpy(float, na_value=np.nan)
         return grid
 
-
-def distinct(table: pd.DataFrame, keys: Sequence[str]) -> tuple[Codes, pd.DataFrame]:
-    """A code per row for its values of `keys`, and the first row of each code."""
-    codes: Codes = np.zeros(len(table), np.intp)
-    if keys:
-        codes[:] = table.groupby(list(keys), sort=False, dropna=False).ngroup()
-    return codes, table.iloc[np.unique(codes, return_index=True)[1]].reset_index(drop=True)
-
-
-def count_distinct(codes: Codes, groups: Codes, n_groups: int) -> Codes:
-    """How many different codes each group holds."""
-    stride = codes.max(initial=0) + 1
-    return np.bincount(np.unique(groups * stride + codes) // stride, minlength=n_groups)
+    def clusters(self, resample: str) -> Codes:
+        """For each mixture, the code of its clean utterance or of its speaker."""
+        if resample == "speaker":
+            return distinct(self.mixtures, ["speaker"])[0]
+        if resample != "utterance":
+            raise BenchError(f"resample={resample} is unknown. Choose utterance or speaker.")
+        # Rows have a `reference` where several names stand for one clean recording.
+        shared = "reference" in self.mixtures and (self.mixtures["reference"] != "").all()
+        return distinct(self.mixtures, ["reference"] if shared else ["speaker", "utterance"])[0]
 
 
-def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> Paired:
+def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> PairedTable:
     """Pair the rows that agree in the columns `on`."""
     system, systems = distinct(rows, ["system"])
     mixture, mixtures = distinct(rows, on)
@@ -84,10 +92,4 @@ def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> Paired:
         where = ", ".join(f"{key}={row[key]}" for key in on)
         raise BenchError(f"Rows cannot be paired: {row['system']} has two rows for {where}.")
     noisy = next((int(i) for i in np.flatnonzero(systems["system"] == NOISY)), None)
-    return Paired(rows, systems, mixtures, (system, mixture), noisy)
-
-
-def protocols(run: Run) -> Iterator[Paired]:
-    """The rows of each protocol, paired."""
-    for _, rows in run.rows.groupby(distinct(run.rows, run.protocol_keys)[0]):
-        yield pair(rows)
+    return PairedTable(rows, systems, mixtures, (system, mixture), noisy)

@@ -1,84 +1,74 @@
 """summary.csv: each system's mean and gain, by condition and score."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from bench.stats.intervals import Codes, Estimate, Floats, estimate, group_sums, wilson
-from bench.stats.pairing import Paired, count_distinct, distinct, protocols
-from bench.stats.scores import RELATIVE_PESQ, Score, scores_of
-from bench.store import Run
+from bench.scoring import RELATIVE_PESQ, Score
+from bench.stats.groups import Groups, conditions_of, subtract
+from bench.stats.intervals import Codes, Estimate, Floats, wilson
+from bench.stats.pairing import PairedTable, Terms, pair
+from bench.store import NOISY, Run
+from bench.store.run import ProtocolRows
+
+#: Columns of the summary, each (systems, conditions) or (conditions,).
+Columns = dict[str, Floats | Codes]
+
+
+def scores_of(run: Run) -> list[Score]:
+    """The run's scores in display order, with relative PESQ where there is a noisy input."""
+    scores = []
+    for score in run.scores.values():
+        scores.append(score)
+        if score.name == "pesq_raw" and NOISY in run.rows["denoiser"].unique():
+            scores.append(RELATIVE_PESQ)
+    return scores
 
 
 def summarize(run: Run) -> pd.DataFrame:
     """A line per protocol, score, system and condition. docs/results.md lists the columns."""
-    scores, resample = scores_of(run), run.meta.get("resample", "utterance")
-    labels = ["system", "denoiser", *run.swept]
-    parts = []
-    for paired in protocols(run):
-        conditions, members, groups = conditions_of(paired.mixtures)
-        index = paired.systems[labels].merge(conditions, how="cross")
-        shape = len(paired.systems), len(conditions)
-        for score in scores:
-            columns = _statistics(paired, score, resample, members, groups, len(conditions))
-            flat = {name: np.broadcast_to(x, shape).ravel() for name, x in columns.items()}
-            parts.append(pd.concat([index, pd.DataFrame({"score": score.name} | flat)], axis=1))
+    parts = [summarize_protocol(run, protocol) for protocol in run.protocols]
     return pd.concat(parts, ignore_index=True)
 
 
-def conditions_of(mixtures: pd.DataFrame) -> tuple[pd.DataFrame, Codes, Codes]:
-    """The conditions, and two arrays: mixture members[i] belongs to condition groups[i]."""
-    clean = mixtures["snr_db"] == np.inf
-    has_noise, has_snr = ~clean & (mixtures["noise"] != ""), ~clean & mixtures["snr_db"].notna()
-    kinds = [
-        ("overall", ~clean, []),
-        ("noise", has_noise, ["noise"]),
-        ("snr", has_snr, ["snr_db"]),
-        ("noise_snr", has_noise & has_snr, ["noise", "snr_db"]),
-        ("clean", clean, ["snr_db"]),
-    ]
-    conditions: list[dict[str, Any]] = []
-    members, groups = [], []
-    for kind, chosen, keys in kinds:
-        codes, firsts = distinct(mixtures[chosen], keys)
-        members.append(np.flatnonzero(chosen))
-        groups.append(codes + len(conditions))
-        pooled = {"condition": kind, "noise": "", "snr_db": np.nan}
-        conditions += [pooled | {key: firsts[key][i] for key in keys} for i in firsts.index]
-    return pd.DataFrame(conditions), np.concatenate(members), np.concatenate(groups)
+def summarize_protocol(run: Run, protocol: ProtocolRows) -> pd.DataFrame:
+    table = pair(protocol.rows)
+    conditions = conditions_of(table.mixtures)
+    systems = table.systems[["system", "denoiser", *run.swept]]
+    labels = systems.merge(conditions.labels, how="cross")
+    shape = len(systems), len(conditions)
+    parts = []
+    for score in scores_of(run):
+        columns = _statistics(table, score, conditions, run.resample)
+        flat = {name: np.broadcast_to(column, shape).ravel() for name, column in columns.items()}
+        parts.append(pd.concat([labels, pd.DataFrame({"score": score.name} | flat)], axis=1))
+    return pd.concat(parts, ignore_index=True)
 
 
-def _statistics(
-    paired: Paired, score: Score, resample: str, members: Codes, groups: Codes, n: int
-) -> dict[str, Floats | Codes]:
-    """The numeric columns, each (systems, n conditions) or (n conditions,)."""
-    terms = paired.terms("pesq_raw" if score == RELATIVE_PESQ else score.name)
-    usable = terms.usable[members]
-    used, group = members[usable], groups[usable]
-    values, weights = terms.values[:, used], terms.weights[used]
-    clusters = paired.clusters(resample)[used]
-    noisy = np.full(len(used), np.nan) if paired.noisy is None else values[paired.noisy]
-    with np.errstate(invalid="ignore"):
-        gains = values - noisy
+def _statistics(table: PairedTable, score: Score, conditions: Groups, resample: str) -> Columns:
+    terms = table.terms(score.name if score.is_stored else "pesq_raw")
+    used, clusters = conditions.within(terms.usable), table.clusters(resample)
+    noisy = np.full(len(clusters), np.nan) if table.noisy is None else terms.values[table.noisy]
+    if score.is_stored:
+        means = _means(score, terms, noisy, used, clusters)
+    else:
+        means = _relative_gains(terms, noisy, used, clusters)
+    failed = np.isnan(terms.values)
+    counts = {
+        "utterances": used.count_distinct(table.clusters("utterance")),
+        "rows": conditions.sizes(),
+        "failures": conditions.count(failed),
+        "own_failures": used.count(failed),
+        "left_out": conditions.count(~terms.usable),
+    }
+    over_scored_rows = {name: means.pop(name) for name in ("scored_mean", "scored_gain")}
+    return {**means, **counts, **over_scored_rows}
 
-    if score == RELATIVE_PESQ:
-        # Eq. 5 on the means. Raw PESQ reaches 0 and below, where one row's ratio explodes or
-        # changes sign. Even the ratio of means needs a denominator that is clearly positive.
-        base = estimate(noisy, weights, clusters, group, n)
-        positive = (base.value > 0) & ~(base.low <= 0)
-        values = gains = 100 * gains
-        weights = np.where(positive[group], noisy, np.nan)
 
-    mean, gain = (estimate(x, weights, clusters, group, n) for x in (values, gains))
-    if score.name == "accuracy":
-        mean = _at_least_binomial(mean, group_sums(weights, group, n))
-    scored = ~np.isnan(values)
-    scored_weight = group_sums(np.where(scored, weights, 0), group, n)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scored_mean, scored_gain = (
-            group_sums(np.where(scored, x, 0), group, n) / scored_weight for x in (values, gains)
-        )
+def _means(score: Score, terms: Terms, noisy: Floats, used: Groups, clusters: Codes) -> Columns:
+    mean = used.mean(terms.values, terms.weights, clusters)
+    if score.counts:
+        mean = _at_least_binomial(mean, used.sum(terms.weights))
+    gain = used.difference(terms.values, noisy, terms.weights, clusters)
     return {
         "mean": mean.value,
         "mean_low": np.maximum(mean.low, score.lowest),
@@ -86,23 +76,42 @@ def _statistics(
         "gain": gain.value,
         "gain_low": gain.low,
         "gain_high": gain.high,
-        "utterances": count_distinct(paired.clusters("utterance")[used], group, n),
-        "rows": np.bincount(groups, minlength=n),
-        "failures": group_sums(np.isnan(terms.values[:, members]), groups, n).astype(np.intp),
-        "own_failures": group_sums(np.isnan(terms.values[:, used]), group, n).astype(np.intp),
-        "left_out": np.bincount(groups[~usable], minlength=n),
-        "scored_mean": scored_mean,
-        "scored_gain": scored_gain,
+        "scored_mean": _over_scored(terms, terms.values, terms.weights, used),
+        "scored_gain": _over_scored(terms, subtract(terms.values, noisy), terms.weights, used),
     }
 
 
-def _at_least_binomial(accuracy: Estimate, words: Floats) -> Estimate:
+def _relative_gains(terms: Terms, noisy: Floats, used: Groups, clusters: Codes) -> Columns:
+    """Equation 5 of the sparse NMF paper, on the means: the gain in per cent of the input's score.
+
+    Raw PESQ reaches 0 and below, where one row's ratio explodes or changes sign. Even the ratio of
+    means needs a denominator that is clearly positive.
+    """
+    base = used.mean(noisy, terms.weights, clusters)
+    percent = np.where((base.value > 0) & ~(base.low <= 0), 100, np.nan)
+    gain = used.difference(terms.values, noisy, noisy, clusters)
+    scored = _over_scored(terms, subtract(terms.values, noisy), noisy, used)
+    columns: Columns = {}
+    for name in ("mean", "gain"):  # The score is a gain already, so the two are the same.
+        columns[name] = percent * gain.value
+        columns[f"{name}_low"] = percent * gain.low
+        columns[f"{name}_high"] = percent * gain.high
+    return columns | {"scored_mean": percent * scored, "scored_gain": percent * scored}
+
+
+def _over_scored(terms: Terms, values: Floats, weights: Floats, used: Groups) -> Floats:
+    """The mean over the rows on which a system did not fail."""
+    scored = ~np.isnan(terms.values)
+    return used.ratio(np.where(scored, values, 0), np.where(scored, weights, 0))
+
+
+def _at_least_binomial(percent: Estimate, trials: Floats) -> Estimate:
     """Widen to Wilson's interval: with no error in 50 words the jackknife says 100% +- 0."""
-    share = np.where(accuracy.value >= 0, accuracy.value / 100, np.nan)
-    low, high = wilson(share, words)
+    share = np.where(percent.value >= 0, percent.value / 100, np.nan)
+    low, high = wilson(share, trials)
     return Estimate(
-        accuracy.value,
-        np.where(100 * low < accuracy.low, 100 * low, accuracy.low),
-        np.where(100 * high > accuracy.high, 100 * high, accuracy.high),
-        accuracy.p,
+        percent.value,
+        np.where(100 * low < percent.low, 100 * low, percent.low),
+        np.where(100 * high > percent.high, 100 * high, percent.high),
+        percent.p,
     )

@@ -1,3 +1,4 @@
 about: Word accuracy of the recognizer, pooled from HResults' counts
+from_recognizer: true
 scores:
   accuracy: {label: Word accuracy, unit: "%", range: [null, 100], min_effect: 1.0}

@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from bench.alignment import delay
-from bench.cli.arguments import Arguments, read_yaml
-from bench.cli.config import jobs
+from bench.config.arguments import Arguments
+from bench.config.catalogue import read_yaml
+from bench.config.sweep import jobs
 from bench.corpus.noise import Generated
 from bench.settings import build, locate
+from bench.systems.checks import delay
 from denoisers.base import Training, rms
 from denoisers.stft import Causal
 
 OUTSIDE = {"function", "command", "folder", "rnnoise", "oracle_mask"}
-NAMES = sorted(set(Arguments().choices("denoiser")) - OUTSIDE)
+NAMES = sorted(set(Arguments().catalogue.choices("denoiser")) - OUTSIDE)
 SMALL = {"n_bases": 20, "training_frames": 400, "starts": 2, "training_steps": 20, "width": 16}
 
 
@@ -69,7 +70,7 @@ def test_contract(name, audio):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_files_hold_every_parameter_with_the_librarys_default(name):
-    config, own = configured(name), read_yaml(Arguments().choices("denoiser")[name])
+    config, own = configured(name), read_yaml(Arguments().catalogue.choices("denoiser")[name])
     variant = set(own) if "_target_" not in own else set()
     for field in fields(locate(config["_target_"], name)):
         assert field.default is not MISSING

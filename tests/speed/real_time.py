@@ -20,10 +20,14 @@ from harness import DATA, timed
 from threadpoolctl import threadpool_limits
 
 from bench.audio import Clip, audio_files, write_float
-from bench.cli.arguments import Arguments
-from bench.cli.config import jobs
+from bench.config.arguments import Arguments
+from bench.config.sweep import jobs
+from bench.corpus.selection import Selection
 from bench.outside.folder import file_stem
-from bench.protocol import Protocol
+from bench.pipeline.fitting import Model
+from bench.pipeline.protocol import Protocol
+from bench.scoring import Sample
+from bench.settings import from_config
 from bench.systems import Lookup, System
 
 SHORT_S, LONG_S = 3, 300
@@ -43,12 +47,16 @@ def configure(*overrides):
     return jobs(Arguments(overrides=[*overrides, "cache=cache"]))[0].config
 
 
+def protocol_of(config):
+    return Protocol.of(config, from_config(Selection, config).load(), Path("cache").absolute())
+
+
 def new_mixture(seconds):
     clean = SPEECH[next(STARTS_S) * 16000 :][: seconds * 16000]
     noisy = clean + np.resize(NOISE, len(clean)) * (0.5 * clean.std() / NOISE.std())
     write_float(Path("clean/a.wav"), clean, 16000)
     write_float(Path("noisy/a.wav"), noisy, 16000)
-    [mixture] = Protocol.of(configure(*PAIR)).mixtures
+    [mixture] = protocol_of(configure(*PAIR)).dataset.mixtures
     write_float(Path("processed", f"{file_stem(mixture)}.wav"), noisy, 16000)
     return mixture, clean, noisy
 
@@ -79,10 +87,11 @@ def denoiser(name):
     own = [f"denoiser={name}", *IDLE.get(name, [])]
     config = configure(*own, "noise.types=null", "sample_rate=16000")
     system = System(name, config["denoiser"])
-    training = Protocol.of(config).training(system, None, None)
+    protocol = protocol_of(config)
+    training = Model.of(system, protocol.dataset.training_data, 0, protocol.cache).training
 
     def prepare(mixture, _, noisy):
-        return partial(System(name, config["denoiser"]).fit(training), mixture, noisy)
+        return partial(System(name, config["denoiser"]).fit(training), noisy, mixture)
 
     def words():
         if isinstance(system.denoiser, Lookup):  # which only a run can use
@@ -93,18 +102,17 @@ def denoiser(name):
 
 
 def metric(name):
-    protocol = Protocol.of(configure(f"metrics=[{name}]", "sample_rate=16000"))
-    scorer = protocol.scorers[name]
-    if name == "accuracy":  # `score` has no transcripts; commands.py times it in a run
-        listen = scorer.fit(protocol.storage)
-        report(name, lambda _, clean, noisy: partial(listen, ("one",), noisy), None)
-    else:
-        words = ["score", "clean/a.wav", "noisy/a.wav", f"metrics=[{name}]"]
-        report(
-            name,
-            lambda _, clean, noisy: partial(scorer, clean, noisy, 16000),
-            lambda: [*words, f"out={uuid.uuid4()}"],
-        )
+    [scorer] = protocol_of(configure(f"metrics=[{name}]", "sample_rate=16000")).scorers
+    score = scorer.fit()
+
+    def prepare(_, clean, noisy):
+        return partial(score, Sample(noisy, 16000, clean, ("one",)))
+
+    def words():
+        return ["score", "clean/a.wav", "noisy/a.wav", f"metrics=[{name}]", f"out={uuid.uuid4()}"]
+
+    # `score` has no transcripts, so commands.py times a recognizer in a run.
+    report(name, prepare, None if scorer.needs_transcript else words)
 
 
 if __name__ == "__main__":
@@ -114,6 +122,6 @@ if __name__ == "__main__":
         Path("idle.py").write_text("def unchanged(noisy, sample_rate):\n    return noisy\n")
         for kind in denoiser, metric:
             print(f"| {kind.__name__} | Python, {SHORT_S} s | {LONG_S} s | Command | {LONG_S} s |")
-            for name in Arguments().choices(kind.__name__):
+            for name in Arguments().catalogue.choices(kind.__name__):
                 if name in sys.argv or len(sys.argv) < 2:
                     kind(name)

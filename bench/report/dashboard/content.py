@@ -9,18 +9,11 @@ import numpy as np
 import pandas as pd
 
 from bench.report import notes
+from bench.report.analysis import Analysis, ProtocolSummary
 from bench.report.looks import Look, palette_of, thinned
-from bench.report.results import (
-    Protocol,
-    Results,
-    decimals,
-    has_value,
-    key_title,
-    settings_names,
-    value_text,
-)
-from bench.stats.pairing import distinct
+from bench.report.wording import decimals, has_value, key_title, settings_names
 from bench.store import NOISY
+from bench.store.run import distinct, value_text
 from recognizer.scoring import align
 
 #: What a line of the summary becomes. page.js reads it in this order.
@@ -31,19 +24,18 @@ MOST_WORDS, MOST_FAILURES, _MOST_EXAMPLES = 30, 200, 3
 Data = dict[str, Any]
 
 
-def looks_of(runs: list[Results]) -> dict[str, Look]:
+def looks_of(runs: list[Analysis]) -> dict[str, Look]:
     """One look for each system of any run. The newest run chooses first, as in its figures."""
     systems = (each.pooled[["system", "denoiser"]] for each in reversed(runs))
     return palette_of(pd.concat(systems), "system")
 
 
-def of(results: Results, looks: Mapping[str, Look]) -> Data:
-    run = results.run
-    codes, _ = distinct(run.rows, run.protocol_keys)
+def of(analysis: Analysis, looks: Mapping[str, Look]) -> Data:
+    run = analysis.run
     return {
         **{key: run.meta.get(key) or "" for key in ("created", "commit", "command")},
         "synthetic": run.synthetic,
-        "notes": notes.of(results),
+        "notes": notes.of(analysis),
         "scores": [
             {
                 "name": score.name,
@@ -53,13 +45,10 @@ def of(results: Results, looks: Mapping[str, Look]) -> Data:
                 "digits": decimals(score),
                 "stored": score.is_stored,
             }
-            for score in results.scores
+            for score in analysis.scores
         ],
-        "protocols": [
-            _protocol(results, protocol, run.rows[codes == i], looks)
-            for i, protocol in enumerate(results.protocols)
-        ],
-        **_sweeps(results, looks),
+        "protocols": [_protocol(analysis, protocol, looks) for protocol in analysis.protocols],
+        **_sweeps(analysis, looks),
     }
 
 
@@ -68,12 +57,11 @@ def condition_of(noise: Any, snr_db: Any) -> list[str]:
     return [noise if pd.notna(noise) else "", value_text(snr_db) if pd.notna(snr_db) else ""]
 
 
-def _protocol(
-    results: Results, protocol: Protocol, rows: pd.DataFrame, looks: Mapping[str, Look]
-) -> Data:
+def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str, Look]) -> Data:
+    rows = protocol.source.rows
     names = protocol.summary["system"].unique()
-    shown = thinned({n: looks[n] for n in names}, protocol.pooled, "system", results.scores[0])
-    speeds = results.run.meta.get("systems", {})
+    shown = thinned({n: looks[n] for n in names}, protocol.pooled, "system", analysis.scores[0])
+    speeds = analysis.run.meta.get("systems", {})
     conditions = protocol.summary[["noise", "snr_db"]].drop_duplicates()
     return {
         "label": protocol.label,
@@ -81,7 +69,7 @@ def _protocol(
         "systems": [
             {
                 "name": name,
-                "side": results.side_information.get(name, ""),
+                "side": analysis.side_information.get(name, ""),
                 "speed": speeds.get(name, {}).get("real_time_factor"),
                 **asdict(look),
             }
@@ -94,7 +82,7 @@ def _protocol(
                 decimals(score),
                 len(names),
             )
-            for score in results.scores
+            for score in analysis.scores
         },
         "confusions": confusions(rows),
         "failures": _failures(rows[rows["failure"] != ""]),
@@ -115,10 +103,10 @@ def _cube(lines: pd.DataFrame, digits: int, systems: int) -> Any:
     return fields.reshape(systems, -1, fields.shape[1]).tolist()
 
 
-def _sweeps(results: Results, system_looks: Mapping[str, Look]) -> Data:
+def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
     """Curves and heat maps. Each point names its protocol and system, for any filter to fill."""
-    keys, first = results.varied_keys, results.scores[0]
-    lines = pd.concat(p.pooled.assign(protocol=i) for i, p in enumerate(results.protocols))
+    keys, first = analysis.varied_keys, analysis.scores[0]
+    lines = pd.concat(p.pooled.assign(protocol=i) for i, p in enumerate(analysis.protocols))
     lines = lines[lines["score"] == first.name].reset_index(drop=True)
     axes = {key: _axis(key, lines[key]) for key in keys}
 
@@ -139,10 +127,11 @@ def _sweeps(results: Results, system_looks: Mapping[str, Look]) -> Data:
         series = []
         for name, part in curves.groupby("curve", sort=False):
             look, systems = asdict(looks[str(name)]), part["system"].unique()
-            if len(systems) == 1 and not results.run.protocol_keys:
+            if len(systems) == 1 and not analysis.run.protocol_keys:
                 look["colour"] = system_looks[systems[0]].colour
             flat = not has_value(part[key]).any()
-            look["marker"] *= not flat
+            if flat:
+                look["marker"] = ""
             series.append({"name": name, **look, "flat": flat, "points": points(part, [key])})
         sweeps.append({"axis": axes[key], "series": series})
     maps = []
@@ -167,7 +156,7 @@ def confusions(rows: pd.DataFrame) -> Data | None:
 
     The last row is insertions. The last two columns are words outside the vocabulary and deletions.
     """
-    if "transcript" not in rows:
+    if "recognized" not in rows:  # A baseline keeps the transcripts alone.
         return None
     noisy = rows["snr_db"] != np.inf
     rows = rows[(rows["transcript"] != "") & (noisy | (not noisy.any()))]

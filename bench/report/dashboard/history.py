@@ -1,13 +1,13 @@
 """Which earlier run each run is judged against, and what the gate says of it."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from bench import gate
-from bench.gate.matching import parts_of
+from bench.gate.matching import Match, sides_of
 from bench.report.dashboard.content import Data, condition_of
-from bench.report.results import settings_text
 from bench.store import Run
 
 
@@ -49,41 +49,41 @@ def _compare(baseline: Run, run: Run) -> gate.Comparison:
     comparison = gate.compare(baseline, run)
     if comparison.differences:
         return comparison
-    old, new = ({p.label: len(p.paired.mixtures) for p in parts_of(r)} for r in (baseline, run))
-    if old.keys().isdisjoint(new):
+    shared = _shared_protocols(baseline, run)
+    if not shared:
         return gate.Comparison(["The two sweep other protocols."])
-    sizes = [
-        f"The baseline has {old[label]:,} mixtures and the run {new[label]:,}."
-        for label in old
-        if label in new and old[label] != new[label]
+    sizes = [(len(match.old.table.mixtures), len(match.new.table.mixtures)) for match in shared]
+    differences = [
+        f"The baseline has {old:,} mixtures and the run {new:,}."
+        for old, new in sizes
+        if old != new
     ]
-    return gate.Comparison(sizes) if sizes else comparison
+    return gate.Comparison(differences) if differences else comparison
+
+
+def _shared_protocols(baseline: Run, run: Run) -> list[Match]:
+    """The protocols that have the same swept values in both runs."""
+    pairs = product(sides_of(baseline), sides_of(run))
+    return [Match(old, new) for old, new in pairs if old.protocol.same_settings(new.protocol)]
 
 
 def _regressions(
     comparison: gate.Comparison, baseline: Run, run: Run, systems: set[str]
 ) -> list[Data]:
     """A system, score or protocol that was not run again is no regression here."""
-    again = {part.label for part in parts_of(run)}
-    labels = {
-        part.label: settings_text({k: part.rows[k].iloc[0] for k in baseline.protocol_keys})
-        for part in parts_of(baseline)
-        if part.label in again
-    }
     wanted = {
         "verdict": gate.FAILING,
         "system": systems,
         "score": run.meta["scores"],
-        "protocol": labels,
+        "protocol": [match.old.label for match in _shared_protocols(baseline, run)],
     }
     lines = comparison.verdicts
     for column, values in wanted.items():
         lines = lines[lines[column].isin(list(values))]
     return [
-        {key: line[key] for key in ("system", "score", "verdict")}
+        {key: line[key] for key in ("protocol", "system", "score", "verdict")}
         | {key: _finite(line[key]) for key in ("difference", "low", "high")}
         | dict(zip(["noise", "snr"], condition_of(line["noise"], line["snr_db"]), strict=True))
-        | {"protocol": labels[line["protocol"]]}
         for line in lines.to_dict("records")
     ]
 

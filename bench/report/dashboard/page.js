@@ -399,7 +399,8 @@ function clipCard(clip, transcript) {
 function listening() {
   const examples = view.run.examples.filter((each) => view.run.protocols[each.protocol] === view.protocol);
   if (!examples.length) return null;
-  const [kept, all] = [examples[0].clips.length - 2, view.protocol.systems.length - 1];
+  const [kept, all] = [examples[0].clips.filter((clip) => clip.system !== null).length - 1,
+    view.protocol.systems.length - 1];
   return [kept < all && caption(`${kept} of ${all} systems: each denoiser's best setting, then the next best.`),
     examples.map(({ why, mixture, clips }, i) => html("details", { open: i === 0 && "" },
       html("summary", {}, html("b", {}, why), ` · ${mixture}`),

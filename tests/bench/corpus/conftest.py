@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from bench.cli.arguments import CONF, read_yaml
-from bench.protocol import Protocol
+from bench.config.catalogue import CONF, read_yaml
+from bench.corpus.selection import Selection
 from bench.settings import construct
 
 
@@ -23,19 +23,19 @@ def tone():
 
 
 @pytest.fixture
-def protocol(tmp_path):
-    """A protocol from the shipped configuration files, without the cost of composing them."""
+def dataset():
+    """A dataset from the shipped configuration files, without the cost of composing them."""
     read = cache(read_yaml)
 
-    def make(corpus, keys=None, *, noise=("synthetic", {}), recognizer=None, **settings):
-        groups = {"corpus": (corpus, keys), "noise": noise, "recognizer": ("hmm", recognizer)}
+    def make(corpus, keys=None, *, noise=("synthetic", {}), **settings):
+        groups = {"corpus": (corpus, keys), "noise": noise}
         values = {
             group: read(CONF / group / f"{name}.yaml") | {"name": name} | (given or {})
             for group, (name, given) in groups.items()
         }
         plain = ("snrs_db", "split", "seed", "sample_rate", "training_speech")
         values |= {key: read(CONF / "config.yaml")[key] for key in plain}
-        values |= {"metrics": (), "limit": None, "cache": tmp_path / "cache"}
-        return construct(Protocol, values | {"test_noises": None} | settings, "")
+        values |= {"limit": None}
+        return construct(Selection, values | {"test_noises": None} | settings, "").load()
 
     return make

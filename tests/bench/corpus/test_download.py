@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.cli.arguments import CONF, read_yaml
+from bench.config.catalogue import CONF, read_yaml
 from bench.errors import BenchError
 from bench.settings import build
 

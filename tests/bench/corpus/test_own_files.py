@@ -147,14 +147,14 @@ def test_pairs_take_their_conditions_from_the_noisy_names(tmp_path, tone, noisy,
     assert sorted(m.name for m in mixtures) == names
 
 
-def test_a_pair_may_differ_in_rate_and_by_milliseconds_but_no_more(tmp_path, tone, protocol):
+def test_a_pair_may_differ_in_rate_and_by_milliseconds_but_no_more(tmp_path, tone, dataset):
     keys = {"clean": tmp_path / "clean", "noisy": tmp_path / "noisy"}
     clean = tone(tmp_path / "clean/x.wav", seconds=0.5)
     tone(tmp_path / "noisy/x.wav", rate=44100, seconds=0.495)
-    (mixture,) = protocol("pairs", keys).mixtures
+    (mixture,) = dataset("pairs", keys).mixtures
     noisy = mixture.audio.read(8000)
     assert len(noisy) == len(clean)
     assert np.abs(noisy - clean)[100:-100].max() < 0.01
     tone(tmp_path / "noisy/x.wav", seconds=0.3)
     with pytest.raises(BenchError, match=r"lasts 0.30 s, but .* lasts 0.50 s"):
-        _ = protocol("pairs", keys).mixtures
+        _ = dataset("pairs", keys).mixtures

@@ -3,7 +3,6 @@
 from collections import Counter
 from math import inf
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from bench.corpus import naming
 from bench.corpus.aurora2 import Aurora2
 from bench.corpus.noise import Folder
 from bench.errors import BenchError
+from bench.recognizers.word_scorer import WordScorer
 
 SAMPLES = np.round(3000 * np.sin(np.arange(400) / 3))
 
@@ -37,8 +37,8 @@ def aurora(tmp_path):
     return root
 
 
-def test_aurora_pairs_each_noise_with_its_own_subset(aurora, protocol):
-    run = protocol("aurora2", {"root": aurora, "sets": ["A", "b", "C"], "dev_per_subset": 0})
+def test_aurora_pairs_each_noise_with_its_own_subset(aurora, dataset):
+    run = dataset("aurora2", {"root": aurora, "sets": ["A", "b", "C"], "dev_per_subset": 0})
     subsets = {(m.noise, m.utterance.words[0]) for m in run.mixtures}
     assert subsets == {
         *[("subway", "one"), ("babble", "two"), ("car", "three"), ("exhibition", "four")],
@@ -52,26 +52,25 @@ def test_aurora_pairs_each_noise_with_its_own_subset(aurora, protocol):
     assert np.array_equal(mixture.audio.read(8000) * 32768, SAMPLES)
 
 
-def test_a_limit_gives_every_aurora_noise_its_share(aurora, protocol):
-    run = protocol("aurora2", {"root": aurora, "dev_per_subset": 1}, limit=1, snrs_db=[20])
+def test_a_limit_gives_every_aurora_noise_its_share(aurora, dataset):
+    run = dataset("aurora2", {"root": aurora, "dev_per_subset": 1}, limit=1, snrs_db=[20])
     assert sorted(m.noise for m in run.mixtures) == ["babble", "car", "exhibition", "subway"]
 
 
 @pytest.mark.parametrize(
     ("training", "folders"), [("clean", ["CLEAN"]), ("multi", ["CLEAN1", "N2_SNR5"])]
 )
-def test_the_recognizer_trains_on_auroras_own_files(aurora, protocol, training, folders):
-    run = protocol(
-        "aurora2", {"root": aurora, "dev_per_subset": 0}, recognizer={"training": training}
-    )
-    vars(run)["metrics"] = (SimpleNamespace(name="accuracy"),)
-    assert [s.path.parent.name for s in run.scorers["accuracy"].training.signals] == folders
+def test_the_recognizer_trains_on_auroras_own_files(aurora, dataset, training, folders):
+    data = dataset("aurora2", {"root": aurora, "dev_per_subset": 0})
+    recognizer = {"_target_": "bench.recognizers.hmm.Hmm", "training": training}
+    scorer = WordScorer.of({"name": "accuracy", "scores": {}}, recognizer, data, cache=None)
+    assert [signal.path.parent.name for signal in scorer.training.signals] == folders
 
 
-def test_aurora_names_missing_files_and_swapped_bytes(aurora, protocol):
+def test_aurora_names_missing_files_and_swapped_bytes(aurora, dataset):
     headerless(aurora / "TESTA/CLEAN1/FAK_1B.08", dtype="<i2")
     with pytest.raises(BenchError, match=r"FAK_1B.08 is not big-endian"):
-        _ = protocol("aurora2", {"root": aurora, "dev_per_subset": 0}).mixtures
+        _ = dataset("aurora2", {"root": aurora, "dev_per_subset": 0}).mixtures
     (aurora / "TESTA/N2_SNR-5/FAK_2B.08").unlink()
     (aurora / "TESTA/CLEAN3/FAK_3B.08").unlink()
     with pytest.raises(BenchError, match=r"(?s)FAK_2B is in only one.*FAK_3B is in only one"):
@@ -96,14 +95,14 @@ def test_all_real_aurora_names_are_read(data, monkeypatch):
     assert not dev & test
 
 
-def test_timit_tests_one_sentence_and_adapts_on_nine(tmp_path, tone, protocol):
+def test_timit_tests_one_sentence_and_adapts_on_nine(tmp_path, tone, dataset):
     sentences = ["SA1", "SA2", "SI10", "SI11", "SI12", *(f"SX{n}" for n in range(5))]
     for folder in ("TRAIN/DR1/FCJF0", "train/dr2/marc0", "TEST/DR1/FAKS0"):
         for sentence in sentences:
             path = tmp_path / "TIMIT" / folder / f"{sentence}.WAV"
             samples = tone(path, rate=16000, format="NIST", subtype="PCM_16", endian="BIG")
             path.with_suffix(".TXT").write_text("0 800 Don't ask me, then.\n")
-    run = protocol("timit", {"root": tmp_path, "dev_speakers": 1})
+    run = dataset("timit", {"root": tmp_path, "dev_speakers": 1})
     splits = Counter(u.split for u in run.manifest.utterances)
     assert splits == {"train": 8, "dev": 1, "test": 1, "adapt": 18}
     assert len({u.speaker for u in run.manifest.split("train", "dev", "test")}) == 3
@@ -124,15 +123,15 @@ def test_noisex_reads_the_same_from_mat_and_wav(tmp_path, tone):
     assert noises["leopard"].sample_rate == 8000
 
 
-def test_bad_mat_files_are_all_named(tmp_path, protocol):
+def test_bad_mat_files_are_all_named(tmp_path, dataset):
     savemat(tmp_path / "a.mat", {"x": SAMPLES, "y": SAMPLES})
     (tmp_path / "b.mat").write_text("not MATLAB")
     with pytest.raises(BenchError, match=r"(?s)a.mat .* one vector.*b.mat cannot be read"):
-        _ = protocol("embedded", noise=("folder", {"root": tmp_path}), limit=1).mixtures
+        _ = dataset("embedded", noise=("folder", {"root": tmp_path}), limit=1).mixtures
 
 
-def test_noizeus_runs_as_it_lies(data, protocol):
-    run = protocol("noizeus", {"root": data / "noizeus"}, limit=6)
+def test_noizeus_runs_as_it_lies(data, dataset):
+    run = dataset("noizeus", {"root": data / "noizeus"}, limit=6)
     assert len(run.manifest.mixtures) == 240
     assert [u.name for u in run.utterances] == ["sp01", "sp06", "sp11", "sp16", "sp21", "sp26"]
     for mixture in run.mixtures:
@@ -142,17 +141,17 @@ def test_noizeus_runs_as_it_lies(data, protocol):
         assert -2 < 10 * np.log10((clean**2).sum() / (noise**2).sum()) - mixture.snr_db < 0.5
 
 
-def test_noizeus_as_its_zip_files_unpack(tmp_path, tone, protocol):
+def test_noizeus_as_its_zip_files_unpack(tmp_path, tone, dataset):
     for name in ("clean/clean/sp06", "5dB/sp06_car_sn5", "train_0dB/0dB/SP06_TRAIN_SN0"):
         tone(tmp_path / f"{name}.wav")
-    run = protocol("noizeus", {"root": tmp_path}, snrs_db=[0, 5, inf])
+    run = dataset("noizeus", {"root": tmp_path}, snrs_db=[0, 5, inf])
     assert [m.name for m in run.mixtures] == ["car_5dB/sp06", "train_0dB/sp06", "clean/sp06"]
     tone(tmp_path / "5dB/sp07_car_sn5.wav")
     with pytest.raises(BenchError, match="lacks the clean sp07"):
-        _ = protocol("noizeus", {"root": tmp_path}).manifest
+        _ = dataset("noizeus", {"root": tmp_path}).manifest
 
 
-def test_voicebank_is_scored_whole_at_its_own_snrs(tmp_path, tone, protocol):
+def test_voicebank_is_scored_whole_at_its_own_snrs(tmp_path, tone, dataset):
     for kind in ("clean", "noisy"):
         for name in ("p232_001", "p257_002"):
             tone(tmp_path / f"{kind}_testset_wav/{name}.wav", rate=48000)
@@ -160,15 +159,15 @@ def test_voicebank_is_scored_whole_at_its_own_snrs(tmp_path, tone, protocol):
             tone(tmp_path / f"{kind}_trainset_28spk_wav/{name}.wav", rate=48000)
     (tmp_path / "log_testset.txt").write_text("p232_001 bus 1.750000e+01\np257_002 cafe 2.5\n")
     (tmp_path / "p232_001.txt").write_text("Please call Stella.")
-    run = protocol("voicebank", {"root": tmp_path})
+    run = dataset("voicebank", {"root": tmp_path})
     assert [m.name for m in run.mixtures] == ["bus_17.5dB/p232_001", "cafe_2.5dB/p257_002"]
     assert (run.rate, run.utterances[0].words) == (16000, ("please", "call", "stella"))
     assert [u.name for u in run.manifest.split("dev")] == ["p226_001"]
     assert [u.name for u in run.manifest.split("train")] == ["p228_001"]
-    assert len(protocol("voicebank", {"root": tmp_path}, snrs_db=[2.5]).mixtures) == 1
+    assert len(dataset("voicebank", {"root": tmp_path}, snrs_db=[2.5]).mixtures) == 1
 
 
-def test_librispeech_splits_and_transcripts(tmp_path, tone, protocol):
+def test_librispeech_splits_and_transcripts(tmp_path, tone, dataset):
     def lay_out(subset, speaker):
         folder = tmp_path / "LibriSpeech" / subset / speaker / "7"
         for number in "01":
@@ -176,7 +175,7 @@ def test_librispeech_splits_and_transcripts(tmp_path, tone, protocol):
         (folder / f"{speaker}-7.trans.txt").write_text(f"{speaker}-7-0001 IT'S {speaker}\n")
 
     def splits():
-        manifest = protocol("librispeech", {"root": tmp_path, "adapt_per_speaker": 1}).manifest
+        manifest = dataset("librispeech", {"root": tmp_path, "adapt_per_speaker": 1}).manifest
         return {u.words[1]: u.split for u in manifest.utterances if u.words}, manifest
 
     for subset, speaker in (("dev-clean", "1"), ("dev-clean", "2"), ("train-clean-100", "3")):
@@ -188,8 +187,8 @@ def test_librispeech_splits_and_transcripts(tmp_path, tone, protocol):
     assert [u.name for u in manifest.split("adapt")] == ["1-7-0000", "2-7-0000", "4-7-0000"]
 
 
-def test_two_copies_of_fsdd_are_refused(tmp_path, tone, protocol):
+def test_two_copies_of_fsdd_are_refused(tmp_path, tone, dataset):
     for folder in ("recordings", "backup"):
         tone(tmp_path / folder / "7_jackson_0.wav")
     with pytest.raises(BenchError, match="are the same recording"):
-        _ = protocol("fsdd", {"root": tmp_path}).manifest
+        _ = dataset("fsdd", {"root": tmp_path}).manifest

@@ -7,19 +7,16 @@ import scipy.linalg
 import soundfile
 
 import bench
-from bench.cli.arguments import CONF, read_yaml
+from bench.config.catalogue import CONF, read_yaml
 from bench.errors import ScoreError
-from bench.metrics import Metric, Score, composite, llr, pesq, segsnr, si_sdr, stoi, wss
-from bench.settings import parameters
+from bench.metrics import Metric, composite, llr, pesq, segsnr, si_sdr, stoi, wss
 
 NAMES = ["si_sdr", "estoi", "fwsegsnr", "llr", "llr_capped", "wss", "composite"]
 
 
 @cache
 def metric(name):
-    file = read_yaml(CONF / "metric" / f"{name}.yaml")
-    scores = {column: Score(**fields) for column, fields in file["scores"].items()}
-    return Metric(name, file["_target_"], **parameters(file) | {"scores": scores})
+    return Metric.of(read_yaml(CONF / "metric" / f"{name}.yaml") | {"name": name})
 
 
 def with_noise(clean, level=0.01):
@@ -56,8 +53,8 @@ def test_perfect_output_gets_the_best_scores(speech, pause):
 @pytest.mark.parametrize("name", NAMES)
 def test_more_noise_is_worse_in_the_declared_direction(speech, name):
     good, bad = (metric(name)(speech, with_noise(speech, x), 8000) for x in (0.001, 0.03))
-    for column, score in metric(name).scores.items():
-        loss = (good[column] - bad[column]) * (1 if score.higher_is_better else -1)
+    for score in metric(name).scores:
+        loss = (good[score.name] - bad[score.name]) * (1 if score.higher_is_better else -1)
         assert loss > score.min_effect
 
 
@@ -65,9 +62,9 @@ def test_more_noise_is_worse_in_the_declared_direction(speech, name):
 def test_gaps_of_digital_silence_in_the_output_cost_score(speech, name):
     gated = np.where(np.arange(len(speech)) % 4000 < 2000, speech, 0)
     found, perfect = metric(name)(speech, gated, 8000), metric(name)(speech, speech, 8000)
-    for column, score in metric(name).scores.items():
-        assert abs(found[column] - perfect[column]) > score.min_effect
-        assert score.range[0] <= found[column] <= (score.range[1] or np.inf)
+    for score in metric(name).scores:
+        assert abs(found[score.name] - perfect[score.name]) > score.min_effect
+        assert score.range[0] <= found[score.name] <= (score.range[1] or np.inf)
 
 
 @pytest.mark.parametrize("name", NAMES)

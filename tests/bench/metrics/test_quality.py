@@ -3,9 +3,9 @@ import pesq as itu
 import pytest
 import soundfile
 
-from bench.alignment import align, as_audio
 from bench.errors import ScoreError
 from bench.metrics import pesq, segsnr, stoi
+from bench.systems.checks import align, as_audio
 
 
 def with_noise(clean, level=0.01):

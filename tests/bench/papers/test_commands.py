@@ -5,10 +5,11 @@ import json
 import pytest
 
 from bench import load
-from bench.cli import config
-from bench.cli.arguments import Arguments
+from bench.config import sweep
+from bench.config.arguments import Arguments
+from bench.corpus.selection import Selection
 from bench.errors import BenchError
-from bench.protocol import Protocol
+from bench.settings import from_config
 
 MINE = """\
 about: <b>Mine</b> | yours
@@ -78,15 +79,19 @@ def test_a_bad_experiment_stops_all_before_any_work(cli, mine, tmp_path, old, ne
     assert not (tmp_path / "run").exists()
 
 
+def dataset_of(config):
+    return from_config(Selection, config).load()
+
+
 def test_test_noises_choose_the_mixtures_and_leave_training_alone():
     words = ["denoiser=ond", "denoiser.supervision=none", "limit=1", "noise.types=[car,factory]"]
-    [job] = config.jobs(Arguments.parse(words))
-    whole, part = (Protocol.of(job.config | {"test_noises": n}) for n in (None, ["Car"]))
+    [job] = sweep.jobs(Arguments.parse(words))
+    whole, part = (dataset_of(job.config | {"test_noises": n}) for n in (None, ["Car"]))
     assert [m.digest for m in part.mixtures] == [
         m.digest for m in whole.mixtures if m.noise == "car"
     ]
     assert len(part.training_data.noise(None)) == 2
-    unseen = Protocol.of(job.config | {"test_noises": ["subway"]})
+    unseen = dataset_of(job.config | {"test_noises": ["subway"]})
     assert {mixture.noise for mixture in unseen.mixtures} == {"subway"}
     assert unseen.training_data.noise(None) == part.training_data.noise(None)
 
@@ -94,7 +99,7 @@ def test_test_noises_choose_the_mixtures_and_leave_training_alone():
 def test_test_noises_choose_among_ready_made_mixtures(cli):
     assert cli("mix", "made", "limit=1", "snrs_db=[0]", "noise.types=[car,factory]")[0] == 0
     words = ["corpus=csv", "corpus.path=made/mixtures.csv", "test_noises=car"]
-    [job] = config.jobs(Arguments.parse(words))
-    assert [mixture.noise for mixture in Protocol.of(job.config).mixtures] == ["car"]
+    [job] = sweep.jobs(Arguments.parse(words))
+    assert [mixture.noise for mixture in dataset_of(job.config).mixtures] == ["car"]
     with pytest.raises(BenchError, match="choose from car, factory"):
-        Protocol.of(job.config | {"test_noises": ["city"]}).mixtures  # noqa: B018
+        dataset_of(job.config | {"test_noises": ["city"]})

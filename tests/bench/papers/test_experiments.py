@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import bench
-from bench.cli.experiment import shown_command
 from bench.errors import BenchError
-from bench.papers import claims, nmf, record, simplex
+from bench.papers import claims, nmf, paths, simplex
 from bench.papers.layout import View
+from bench.papers.paths import shown_command
 from bench.report import style
-from bench.report.results import analyse
+from bench.report.analysis import Analysis
 from bench.settings import locate
 
 #: Counted by hand, with a setting that two sweeps share counted once.
@@ -26,7 +26,7 @@ SYSTEMS = {
 
 def exhibits(experiment, run):
     with style.styled():
-        view = View(experiment, run, analyse(run).protocols[0], "")
+        view = View(experiment, run, Analysis(run).protocols[0], "")
         return locate(experiment.layout, "")(view)
 
 
@@ -108,7 +108,7 @@ def test_a_report_shows_no_path_of_the_machine():
         "python -m bench corpus.root=DATA/fsdd training_speech=DATA/y limit=2 --config-dir DATA/me"
     )
     assert (
-        record.without_paths("and/or n/a: /home/ann/a.wav fails") == "and/or n/a: DATA/a.wav fails"
+        paths.without_paths("and/or n/a: /home/ann/a.wav fails") == "and/or n/a: DATA/a.wav fails"
     )
 
 

@@ -6,12 +6,14 @@ import pytest
 from bench.cache import Cache
 from bench.corpus.manifest import Recordings
 from bench.errors import BenchError
-from bench.recognizers import Listener, whisper
+from bench.recognizers import whisper
+from bench.recognizers.word_scorer import WordScorer
+from bench.scoring import Sample
 
 
-def listener(model):
+def scorer(model, cache=None):
     config = {"_target_": "bench.recognizers.whisper.Whisper", "model": str(model)}
-    return Listener(config, Recordings((), 8000))
+    return WordScorer("accuracy", (), config, Recordings((), 8000), cache)
 
 
 @pytest.fixture
@@ -24,10 +26,10 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_changed_weights_change_the_cache_key(folder):
-    before = listener(folder).digest
-    assert listener(folder).digest == before
+    before = scorer(folder).digest
+    assert scorer(folder).digest == before
     (folder / "model.safetensors").write_text("new")
-    assert listener(folder).digest != before
+    assert scorer(folder).digest != before
 
 
 def test_another_kind_of_model_is_refused(folder):
@@ -54,8 +56,8 @@ def test_loops_are_cut_short_and_real_repeats_stay():
 )
 def test_whisper_hears_digits_beyond_its_window(manifest, tmp_path):
     first, second = [u for u in manifest.split("dev") if len(u.words) >= 4][:2]
-    score = listener("openai/whisper-tiny").fit(Cache(tmp_path, ""))
+    score = scorer("openai/whisper-tiny", Cache(tmp_path)).fit()
     audio = np.concatenate([first.audio.read(8000), np.zeros(30 * 8000), second.audio.read(8000)])
-    found = score(first.words + second.words, audio.astype(np.float32))
+    found = score(Sample(audio.astype(np.float32), 8000, transcript=first.words + second.words))
     # The tiny model slips now and then. To lose either string would cost four words or more.
     assert found["substitutions"] + found["deletions"] + found["insertions"] <= 1

@@ -11,11 +11,12 @@ import pytest
 import soundfile
 from PIL import Image
 
-from bench import listening, store
+from bench import store
 from bench.cli import main
+from bench.pipeline import clip_files
 from bench.report import dashboard, figures
+from bench.report.analysis import Analysis
 from bench.report.dashboard import content, history
-from bench.report.results import analyse
 from tests.bench.report.made_up import changed, made_up
 
 HOSTILE = "</script><img src=http://localhost:1/x onerror=alert(1)>{{ 7*7 }} \"'&amp;"
@@ -76,7 +77,7 @@ def test_the_page_sorts_and_filters_and_names_stay_text(visit, tmp_path):
     broken = "ond alpha_h=0.5 omega=3"
     where = f"system == '{broken}' and utterance == '001'"
     run = changed(run, where, pesq_raw=np.nan, failure=HOSTILE)
-    dashboard.write(run, tmp_path)
+    dashboard.write(Analysis(run), tmp_path)
     page, names = visit(tmp_path), "#leaderboard tbody th"
 
     means = run.rows[run.rows.system != broken].groupby("system").pesq_raw.mean().sort_values()
@@ -100,7 +101,7 @@ def test_the_page_sorts_and_filters_and_names_stay_text(visit, tmp_path):
     colours = page.locator("#curves [data-series] path:first-of-type").evaluate_all(
         "all => all.map(p => [p.parentNode.parentNode.dataset.series, p.getAttribute('stroke')])"
     )
-    looks = figures.palette_of(analyse(run).summary, "system")
+    looks = figures.palette_of(Analysis(run).summary, "system")
     assert dict(colours) == {name: looks[name].colour for name in means.index}
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -131,8 +132,8 @@ def test_a_real_runs_clips_load_and_are_the_audio_that_was_scored(real, visit, c
 
     # On a repeat, the clips come from the cache and nothing slow is imported for the page.
     script = (
-        "import sys, bench.cli, bench.engine, bench.report;"
-        "bench.engine.Engine._start = None; bench.report.write = lambda *_, **__: None;"
+        "import sys, bench.cli, bench.pipeline.workers, bench.report;"
+        "bench.pipeline.workers.Workers._start = None; bench.report.write = lambda *_, **__: None;"
         "assert bench.cli.main(sys.argv[1:]) == 0;"
         "assert not {'matplotlib', 'scipy.signal', 'librosa.core.spectrum'} & set(sys.modules)"
     )
@@ -184,7 +185,7 @@ def test_confusions_count_aligned_words():
 
 def test_a_loud_long_clip_is_cut_and_turned_down_and_says_so():
     tone = 4 * np.sin(2 * np.pi * 1000 * np.arange(12 * 8000) / 8000, dtype=np.float32)
-    archive = ZipFile(io.BytesIO(listening.encode(tone, 8000)))
+    archive = ZipFile(io.BytesIO(clip_files.encode(tone, 8000, range_db=70)))
     facts, (audio, _) = json.loads(archive.read("json")), soundfile.read(archive.open("wav"))
     assert (facts["seconds"], facts["whole_seconds"]) == (10, 12)
     assert audio * 10 ** (facts["turned_down_db"] / 20) == pytest.approx(tone[:80_000], abs=1e-3)
@@ -204,7 +205,7 @@ def test_report_finishes_a_run_and_spares_what_is_not_its_own(cli, tmp_path, mon
     (tmp_path / "site/index.html").write_text("mine")
     for out in "site", "site/index.html", "runs/1":
         status, printed = cli("report", "runs/1", "runs/2", f"out={out}")
-        assert status == 2 and "not an earlier report" in printed
+        assert status == 2 and "is not empty" in printed
     assert (tmp_path / "site/index.html").read_text() == "mine"
     for _ in range(2):
         assert cli("report", *(tmp_path / "runs").iterdir(), "out=runs/all")[0] == 0

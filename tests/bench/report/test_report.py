@@ -10,7 +10,7 @@ from rich.console import Console
 from bench import report
 from bench.cache import Cache
 from bench.report import figures, markup, style
-from bench.report.results import analyse
+from bench.report.analysis import Analysis
 from bench.store import Run
 from tests.bench.report.made_up import SCORES, changed, described, made_up
 
@@ -33,7 +33,7 @@ def said(run):
 
 def drawn(run):
     with style.styled():
-        return dict(figures.draw(analyse(run)))
+        return dict(figures.draw(Analysis(run)))
 
 
 @pytest.fixture

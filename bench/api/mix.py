@@ -1,0 +1,46 @@
+"""`mix`: write the test mixtures as audio, to be processed elsewhere."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from bench.audio import write_float
+from bench.config import sweep
+from bench.config.arguments import Arguments
+from bench.corpus.selection import Selection
+from bench.errors import BenchError
+from bench.files import check_free, write_file
+from bench.outside.folder import file_stem
+from bench.pipeline import progress
+from bench.settings import from_config
+from bench.store.spreadsheet import csv_text
+
+KEYS = ("corpus", "noise", "test_noises", "snrs_db", "split", "limit", "seed", "sample_rate")
+MANIFEST = "mixtures.csv"
+
+
+def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
+    """Write noisy/, clean/ and their manifest into a new folder. Returns the manifest's rows."""
+    folder, arguments = Path(folder), Arguments.of_call("mix", overrides)
+    arguments.allow_only("mix", KEYS)
+    check_free(folder)
+    dataset = from_config(Selection, sweep.single_job(arguments, "mix").config).load()
+    clean = {each.name: f"clean/{each.name.replace('/', '_')}.wav" for each in dataset.utterances}
+    if len({name.casefold() for name in clean.values()}) < len(clean):
+        raise BenchError("two utterances would get the same file name: rename one")
+
+    rows, rate = [], dataset.rate
+    for utterance in dataset.utterances:
+        write_float(folder / clean[utterance.name], utterance.audio.read(rate), rate)
+    with progress.showing() as bar:
+        bar.stage("Mixing", len(dataset.mixtures))
+        for mixture in dataset.mixtures:
+            utterance, noisy = mixture.utterance, f"noisy/{file_stem(mixture)}.wav"
+            write_float(folder / noisy, mixture.audio.read(rate), rate)
+            paths = {"clean": clean[utterance.name], "noisy": noisy, "speaker": utterance.speaker}
+            condition = {"noise": mixture.noise, "snr_db": mixture.snr_db}
+            rows.append({**paths, **condition, "transcript": " ".join(utterance.words or ())})
+            bar.advance()
+    manifest = pd.DataFrame(rows)
+    write_file(folder / MANIFEST, csv_text(manifest, whole=["snr_db"]))
+    return manifest

@@ -1,0 +1,139 @@
+"""What a run gives back: its rows and statistics, as DataFrames, tables, figures and a folder."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from rich.console import Console
+
+from bench import report, store
+from bench.cache import Cache
+from bench.errors import BenchError, unknown
+from bench.files import claimed, write_file
+from bench.pipeline.options import RunOptions
+from bench.pipeline.run import Finished
+from bench.report import dashboard, markup, notes, tables
+from bench.report.analysis import Analysis
+from bench.scoring import Score
+from bench.store.spreadsheet import csv_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Results:
+    """The scores of one run. It prints as a table, in a terminal and in a notebook.
+
+    Attributes
+    ----------
+    problems : why any setting could not be trained. Its rows have no scores.
+    folder : where the run was last saved, if it was
+    """
+
+    def __init__(self, finished: Finished, options: RunOptions, command: str) -> None:
+        self.run = finished.run
+        self.run.meta["command"] = command
+        self.problems = finished.problems
+        self.analysis = Analysis(self.run)
+        self.folder: Path | None = None
+        self._clips, self._cache = finished.clips, Cache(options.cache_folder)
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """scores.csv: a row for each system and mixture."""
+        return self.run.rows.copy()
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """summary.csv: means and gains with their 95% intervals, by condition and score."""
+        return self.analysis.summary.copy()
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """comparisons.csv: a paired test for each pair of systems and each score."""
+        return self.analysis.comparisons.copy()
+
+    def table(
+        self,
+        scores: str | Sequence[str] | None = None,
+        *,
+        gains: bool = False,
+        out: str | Path | None = None,
+    ) -> pd.DataFrame:
+        """Systems by scores, as text with 95% intervals.
+
+        Parameters
+        ----------
+        scores : such as ["pesq_raw", "stoi"]; by default all. A metric stands for all its scores.
+        gains : give the gains over the noisy input in place of the means
+        out : also write the table to this .md, .tex or .csv file
+        """
+        if gains and store.NOISY not in self.analysis.side_information:
+            raise BenchError("this run has no noisy input, and so no gains over it")
+        chosen = self._scores(scores) or [s for s in self.analysis.scores if gains or s.is_stored]
+        build = tables.gains_table if gains else tables.means_table
+        protocols = self.analysis.protocols
+        texts = [build(self.analysis, protocol, chosen) for protocol in protocols]
+        frames = [text.as_frame() for text in texts]
+        frame = frames[0]
+        if len(frames) > 1:
+            frame = pd.concat(frames, keys=[each.label for each in protocols], names=["Protocol"])
+        if out is not None:
+            self._write_table(Path(out), texts, frame)
+        return frame
+
+    def _write_table(self, path: Path, texts: list[tables.TextTable], frame: pd.DataFrame) -> None:
+        formats = {
+            ".md": lambda: markup.markdown(texts, notes.of(self.analysis)),
+            ".tex": lambda: markup.latex(texts, notes.of(self.analysis)),
+            ".csv": lambda: csv_text(frame.reset_index()),
+        }
+        if path.suffix.lower() not in formats:
+            raise BenchError(f"{path} must end in one of {', '.join(formats)}")
+        write_file(path, formats[path.suffix.lower()]())
+
+    def figure(self, score: str | Sequence[str] | None = None) -> "Figure":
+        """A Matplotlib figure of a score, or of several, with 95% intervals. By default, the first.
+
+        It is a curve against SNR if the run has several, and otherwise a point for each system.
+        """
+        from bench.report import figures  # Importing matplotlib takes half a second.
+
+        return figures.of_scores(self.analysis, self._scores(score) or self.analysis.scores[:1])
+
+    def _scores(self, names: str | Sequence[str] | None) -> list[Score]:
+        by_name = {score.name: score for score in self.analysis.scores}
+        metrics = {name: entry["metric"] for name, entry in self.run.meta["scores"].items()}
+        chosen = []
+        for name in [names] if isinstance(names, str) else names or []:
+            own = [name] if name in by_name else [s for s, m in metrics.items() if m == name]
+            if not own:
+                raise unknown("score", str(name), by_name)
+            chosen += [by_name[each] for each in own]
+        return list(dict.fromkeys(chosen))
+
+    def save(self, folder: str | Path) -> Path:
+        """Write a run's usual files, dashboard and all, into a new or empty folder."""
+        folder = Path(folder).expanduser()
+        with claimed(folder, self.run.meta["command"]):
+            self.write(folder)
+        return folder
+
+    def write(self, folder: Path) -> None:
+        """As `save`, in a folder that is claimed already."""
+        store.write(self.run, folder)
+        if self._clips is not None:
+            self._clips.save(folder)
+        report.write(self.analysis, folder, cache=self._cache)
+        dashboard.write(self.analysis, folder)
+        self.folder = folder
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        report.show(self.analysis, Console(file=text, width=100, force_jupyter=False))
+        return text.getvalue().strip("\n")
+
+    def _repr_html_(self) -> str:
+        return markup.html(tables.for_terminal(self.analysis), notes.of(self.analysis))

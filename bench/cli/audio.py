@@ -1,0 +1,32 @@
+"""The commands that write audio: `enhance` and `mix`."""
+
+import sys
+
+import bench
+from bench.config.arguments import Arguments
+
+ENHANCE_USAGE = "python -m bench enhance IN OUT [--overwrite] [denoiser=NAME ...]"
+MIX_USAGE = "python -m bench mix OUT [corpus=NAME ...]"
+
+
+def enhance(words: list[str]) -> int:
+    arguments = Arguments.parse(words, flags=["--overwrite"])
+    source, target = arguments.expect(ENHANCE_USAGE, 2)
+    overwrite = "--overwrite" in arguments.flags
+    done = bench.enhance(source, target, *arguments.settings, overwrite=overwrite)
+    for note in done.notes:
+        print(note, file=sys.stderr)
+    for path, reason in done.failures.items():
+        print(f"error: {path}: {reason}", file=sys.stderr)
+    total = len(done.written) + len(done.failures)
+    print(f"Wrote {len(done.written)} of {total} to {target} with {done.denoiser}")
+    return 1 if done.failures else 0
+
+
+def mix(words: list[str]) -> int:
+    arguments = Arguments.parse(words)
+    [folder] = arguments.expect(MIX_USAGE, 1)
+    count = len(bench.mix(folder, *arguments.settings))
+    print(f"Wrote {count} mixtures to {folder / 'noisy'}, listed in {folder / 'mixtures.csv'}")
+    print("Process them, keep their names, and score them with denoiser=folder denoiser.root=DIR")
+    return 0

@@ -1,0 +1,89 @@
+"""The commands that make a run and print its table: a benchmark, `score` and `tune`."""
+
+import shlex
+import sys
+from functools import partial
+
+import yaml
+
+import bench
+from bench import report
+from bench.api.results import Results
+from bench.api.sweeps import run_sweep
+from bench.cli import VERBS
+from bench.config import sweep
+from bench.config.arguments import Arguments
+from bench.errors import unknown
+
+SCORE_USAGE = "python -m bench score CLEAN PROCESSED [metrics=[...]] [out=DIR]"
+TUNE_USAGE = "python -m bench tune OUT denoiser=NAME,... [tune.score=pesq_raw] [tune.trials=30] ..."
+
+
+def benchmark(words: list[str]) -> int:
+    arguments = Arguments.parse(words, flags=["--cfg"])
+    if arguments.paths:
+        raise unknown("command", str(arguments.paths[0]), [*VERBS, "KEY=VALUE"])
+    if "--cfg" in arguments.flags:
+        return _show_configurations(arguments)
+    if "experiment" in arguments.keys:
+        return _experiments(arguments)
+    results = run_sweep(arguments, always_save=True)
+    _show(results)
+    return _status(results.problems)
+
+
+def score(words: list[str]) -> int:
+    arguments = Arguments.parse(words)
+    clean, processed = arguments.expect(SCORE_USAGE, 2)
+    results = bench.score(clean, processed, *arguments.settings, always_save=True)
+    _show(results)
+    return _status(results.problems)
+
+
+def tune(words: list[str]) -> int:
+    arguments = Arguments.parse(words)
+    [folder] = arguments.expect(TUNE_USAGE, 1)
+    tuned = bench.tune(folder, *arguments.settings, log=partial(print, flush=True))
+    use = ["--config-dir", str(folder), f"denoiser={','.join(tuned.denoisers)}"]
+    print(f"Use the result with: {shlex.join(use)}")
+    if tuned.test is None:
+        return 0
+    _show(tuned.test)
+    return _status(tuned.test.problems)
+
+
+def _experiments(arguments: Arguments) -> int:
+    from bench.api.experiments import run_experiments  # It imports matplotlib.
+
+    done = run_experiments(arguments)
+    for results in done.results:
+        _show(results)
+    for record in done.records:
+        for claim in record.claims:
+            print(f"{claim['verdict']:14}{record.name}: {claim['statement']}")
+    if done.page:
+        print(f"The report is {done.page}")
+    return _status(done.problems)
+
+
+def _show_configurations(arguments: Arguments) -> int:
+    if "experiment" in arguments.keys:
+        from bench.papers.loading import studies_of
+
+        jobs = [job for study in studies_of(arguments) for job in study.jobs]
+    else:
+        jobs = sweep.jobs(arguments)
+    print(yaml.safe_dump_all([job.config for job in jobs], sort_keys=False), end="")
+    return 0
+
+
+def _show(results: Results) -> None:
+    report.show(results.analysis)
+    if results.folder:
+        print(f"Results are in {results.folder}")
+
+
+def _status(problems: list[str]) -> int:
+    for problem in problems:
+        print(f"error: {problem}", file=sys.stderr)
+    return 1 if problems else 0

@@ -1,0 +1,73 @@
+"""The audio of a run: the mixtures that every system hears, and what models may learn from."""
+
+from dataclasses import dataclass, replace
+from math import inf
+
+from bench.corpus.manifest import Manifest, Mixture, Utterance, check, spread
+from bench.corpus.mixing import mix
+from bench.corpus.noise import Generated, Noises
+from bench.corpus.training_data import TrainingData
+
+#: The `noise` of a dataset whose mixtures came with it.
+READY_MADE = "ready-made"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the mixtures come from, as run.json has it. `noise` is empty if there is no input."""
+
+    corpus: str
+    noise: str
+    split: str
+    synthetic: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every file behind `mixtures` has been read and checked. All audio is heard at `rate`.
+
+    `code` has the dotted names of the classes that read it.
+    """
+
+    mixtures: list[Mixture]
+    utterances: list[Utterance]
+    rate: int
+    seed: int
+    training_data: TrainingData
+    origin: Origin
+    code: tuple[str, ...]
+    limit: int | None = None
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.training_data.manifest
+
+    @property
+    def noises(self) -> Noises:
+        return self.training_data.noises
+
+    @property
+    def has_input(self) -> bool:
+        """Whether the noisy audio is known. It is not for files that were processed elsewhere."""
+        return bool(self.origin.noise)
+
+    @property
+    def probe(self) -> Mixture:
+        """A mixture that stays the same when SNRs, noises or utterances are added."""
+        return mix(self.utterances[0], "probe", Generated("car"), 5, 0)
+
+    def without_noise(self, utterances: int) -> "Dataset":
+        """So many clean utterances of the same split, even beyond this dataset's limit."""
+        whole_split = self.manifest.split(self.origin.split) or self.utterances
+        chosen = spread((u for u in whole_split if u.is_clean), max(utterances, self.limit or 0))
+        check(utterance.audio for utterance in chosen)
+        return replace(self, utterances=chosen, mixtures=unmixed(chosen))
+
+
+def by_speaker(utterances: list[Utterance]) -> list[Utterance]:
+    return sorted(utterances, key=lambda utterance: (utterance.speaker, utterance.name))
+
+
+def unmixed(utterances: list[Utterance]) -> list[Mixture]:
+    """Clean speech as a condition of its own."""
+    return [Mixture(each, "clean", inf, each.audio) for each in by_speaker(utterances)]

@@ -1,0 +1,136 @@
+"""From the keys that choose a run's audio, such as `corpus` and `snrs_db`, to its dataset."""
+
+from dataclasses import dataclass, replace
+from math import inf, isnan
+from pathlib import Path
+from typing import Literal
+
+from bench.audio import working_rate
+from bench.corpus.dataset import READY_MADE, Dataset, Origin, by_speaker, unmixed
+from bench.corpus.manifest import Manifest, Mixture, Signal, Utterance, check, spread
+from bench.corpus.mixing import mix
+from bench.corpus.noise import Noises
+from bench.corpus.training_data import TrainingData
+from bench.errors import BenchError
+from bench.settings import Config, build
+from denoisers.base import require
+
+MAX_MIXTURES = 2_000_000
+#: The default `snrs_db`. It leaves a ready-made corpus whole, whatever SNRs that has.
+STANDARD_SNRS_DB = {-5, 0, 5, 10, 15, 20}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """The fields are keys of conf/config.yaml. Making one checks them, and reads no audio."""
+
+    corpus: Config
+    noise: Config
+    snrs_db: tuple[float, ...]
+    test_noises: tuple[str, ...] | None
+    split: Literal["test", "dev"]
+    limit: int | None
+    seed: int
+    sample_rate: Literal[8000, 16000] | None
+    training_speech: Path | None
+
+    def __post_init__(self) -> None:
+        require(self, "seed", 0, 2**32 - 1)
+        if self.limit is not None:
+            require(self, "limit", 1)
+        if not self.snrs_db or any(isnan(s) or (abs(s) > 100 and s != inf) for s in self.snrs_db):
+            raise BenchError("snrs_db needs values from -100 to 100, or inf for clean speech")
+        build(self.corpus, "corpus")
+        build(self.noise, "noise")
+
+    @property
+    def code(self) -> tuple[str, ...]:
+        """The dotted names of the code that reads the audio."""
+        return __name__, self.corpus["_target_"], self.noise["_target_"]
+
+    def load(self) -> Dataset:
+        """Choose the utterances, and mix them with the noises unless the corpus is ready-made."""
+        data = self.training_data()
+        manifest, utterances = data.manifest, data.held_out
+        if manifest.mixtures:
+            mixtures, noise = self._ready_made(manifest, utterances), READY_MADE
+        else:
+            mixtures, noise = self._mixed(data.noises, utterances), self.noise["name"]
+        if inf in self.snrs_db:
+            mixtures += unmixed(utterances)
+        synthetic = manifest.synthetic or (not manifest.mixtures and data.noises.synthetic)
+        origin = Origin(self.corpus["name"], noise, self.split, synthetic)
+        return Dataset(
+            mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code, self.limit
+        )
+
+    def given(self, mixtures: list[Mixture], origin: Origin) -> Dataset:
+        """A dataset of the user's own mixtures, in their order, in place of a corpus."""
+        utterances = [mixture.utterance for mixture in mixtures]
+        data = self._training_data(Manifest(()), utterances)
+        return Dataset(mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code)
+
+    def training_data(self) -> TrainingData:
+        """What models may learn from, with the utterances of `split` held out."""
+        manifest: Manifest = build(self.corpus, "corpus").load()
+        utterances = spread(manifest.split(self.split), self.limit)
+        if not utterances:
+            keys = [f"corpus.{key}" for key in self.corpus if key.startswith(self.split)]
+            remedy = f": set {keys[0]}" if keys else ""
+            raise BenchError(f"corpus={self.corpus['name']} has no {self.split} utterances{remedy}")
+        return self._training_data(manifest, utterances)
+
+    def _training_data(self, manifest: Manifest, held_out: list[Utterance]) -> TrainingData:
+        check(utterance.audio for utterance in held_out)
+        # Scores at two rates are not comparable, so the narrowest recording sets it for all.
+        rate = self.sample_rate or working_rate(min(u.audio.sample_rate for u in held_out))
+        noises = build(self.noise, "noise")
+        return TrainingData(manifest, noises, self.training_speech, rate, held_out)
+
+    def _mixed(self, noises: Noises, utterances: list[Utterance]) -> list[Mixture]:
+        """Ordered by noise and speaker, so that a worker keeps one set of models for long."""
+        snrs = [snr for snr in dict.fromkeys(self.snrs_db) if snr != inf]
+        stretches = self._test_noise(noises) if snrs else {}
+        if len(stretches) * len(utterances) * len(snrs) > MAX_MIXTURES:
+            raise BenchError(f"this is over the limit of {MAX_MIXTURES:,} mixtures: set a limit")
+        return [
+            mix(utterance, name, stretch, snr, self.seed)
+            for name, stretch in stretches.items()
+            for utterance in by_speaker(utterances)
+            for snr in snrs
+        ]
+
+    def _test_noise(self, noises: Noises) -> dict[str, Signal]:
+        """Training hears `noise.types`. `test_noises` may be among them, or new to it."""
+        if self.test_noises is not None:
+            noises = replace(noises, types=self.test_noises)
+        try:
+            stretches = noises.stretches(self.split)
+        except BenchError as error:
+            key = "noise.types" if self.test_noises is None else "test_noises"
+            raise BenchError(str(error).replace("noise.types", key)) from error
+        check(stretches.values())
+        return stretches
+
+    def _ready_made(self, manifest: Manifest, utterances: list[Utterance]) -> list[Mixture]:
+        names = {utterance.name for utterance in utterances}
+        found = [mixture for mixture in manifest.mixtures if mixture.utterance.name in names]
+        noises = self._tested(list(dict.fromkeys(mixture.noise for mixture in found)))
+        found = [mixture for mixture in found if mixture.noise in noises]
+        whole = set(self.snrs_db) - {inf} == STANDARD_SNRS_DB
+        chosen = [m for m in found if whole or m.snr_db is None or m.snr_db in self.snrs_db]
+        if not chosen and inf not in self.snrs_db:
+            snrs = sorted({m.snr_db for m in found if m.snr_db is not None})
+            raise BenchError(f"the corpus has none of snrs_db; choose from {snrs}")
+        check(mixture.audio for mixture in chosen)
+        return sorted(chosen, key=lambda mixture: (mixture.noise, mixture.utterance.speaker))
+
+    def _tested(self, noises: list[str]) -> set[str]:
+        """Those of a ready-made corpus's noise types that are scored."""
+        if self.test_noises is None or not noises:
+            return set(noises)
+        wanted = {name.lower() for name in self.test_noises}
+        missing = sorted(wanted - {name.lower() for name in noises})
+        if missing or not wanted:
+            raise BenchError(f"test_noises: no {missing}; choose from {', '.join(noises)}")
+        return {name for name in noises if name.lower() in wanted}

@@ -1,0 +1,79 @@
+"""Which few mixtures and systems of a run are worth listening to."""
+
+from collections import defaultdict
+from math import inf
+from statistics import fmean
+
+from bench.pipeline.plan import Row
+from bench.scoring import Score
+from bench.systems import NOISY
+
+MOST_SYSTEMS = 8
+
+#: Each mixture's rows, by the mixture's name and the system's label.
+Groups = dict[str, dict[str, Row]]
+#: Each system's score on each mixture that it has one for, with more as better.
+Merits = dict[str, dict[str, float]]
+
+
+def choose(rows: list[Row]) -> list[tuple[str, list[Row]]]:
+    """The typical, the worst and the least improved mixture, by the first score that any has.
+
+    Each comes with the reason for its choice, and the rows of the noisy input and the systems.
+    """
+    groups = _by_mixture([row for row in rows if row.mixture.snr_db != inf] or rows)
+    for score in (score for scorer in rows[0].protocol.scorers for score in scorer.scores):
+        merits = _merits(groups, score)
+        of_input = merits.pop(NOISY.label, {})
+        if merits:
+            systems = _best_systems(rows, merits)
+            reasons = _reasons(groups, [merits[system] for system in systems], of_input, score)
+            shown = [NOISY.label, *systems]
+            return [(why, [groups[name][s] for s in shown]) for name, why in reasons.items()]
+    return []
+
+
+def _by_mixture(rows: list[Row]) -> Groups:
+    groups: Groups = defaultdict(dict)
+    for row in rows:
+        groups[row.mixture.name][row.system.label] = row
+    return groups
+
+
+def _merits(groups: Groups, score: Score) -> Merits:
+    merits: Merits = defaultdict(dict)
+    for mixture, group in groups.items():
+        for system, row in group.items():
+            if (value := score.pooled([row.values])) is not None:
+                merits[system][mixture] = score.sign * value
+    return merits
+
+
+def _best_systems(rows: list[Row], merits: Merits) -> list[str]:
+    """Each denoiser's best setting, then the next best while there is room, in the run's order."""
+    denoisers = {row.system.label: row.system.config["name"] for row in rows}
+    del denoisers[NOISY.label]
+
+    def rank(system: str) -> tuple[int, float]:
+        """A system that failed on some rows never outranks one that did not."""
+        return len(merits[system]), fmean(merits[system].values() or [0])
+
+    ranked = sorted(denoisers, key=rank, reverse=True)
+    leaders = {denoisers[system]: system for system in reversed(ranked)}.values()
+    kept = sorted(ranked, key=lambda system: system not in leaders)[:MOST_SYSTEMS]
+    return [system for system in denoisers if system in kept]
+
+
+def _reasons(
+    groups: Groups, merits: list[dict[str, float]], of_input: dict[str, float], score: Score
+) -> dict[str, str]:
+    """The chosen mixtures, each with the reason."""
+    found = {name: [own[name] for own in merits if name in own] for name in groups}
+    means = {name: fmean(values) for name, values in found.items() if values}
+    ranked = sorted(means, key=lambda name: means[name])
+    reasons = {ranked[len(ranked) // 2]: f"Typical: the median {score.label}"}
+    reasons[ranked[0]] = f"Worst: the poorest {score.label}"
+    if gains := {name: mean - of_input[name] for name, mean in means.items() if name in of_input}:
+        least = min(gains, key=lambda name: gains[name])
+        reasons.setdefault(least, f"Least helped: the poorest gain in {score.label}")
+    return reasons

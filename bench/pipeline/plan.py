@@ -1,0 +1,173 @@
+"""The plan of a run: a row for each system and mixture. Making it checks every setting."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from bench.corpus.dataset import Dataset
+from bench.corpus.manifest import Mixture
+from bench.corpus.selection import Selection
+from bench.errors import BenchError
+from bench.fingerprint import fingerprint
+from bench.pipeline.fitting import Model
+from bench.pipeline.protocol import Protocol
+from bench.pipeline.tasks import Outcome, look_up
+from bench.scoring import Scorer, Values
+from bench.settings import Job, from_config
+from bench.systems import NOISY, Lookup, System
+from denoisers.base import NOISE_TYPE, SPEAKER
+
+
+@dataclass(eq=False)
+class Row:
+    """One system on one mixture, and what is known of it so far. `key` is its output's."""
+
+    protocol: Protocol
+    model: Model
+    mixture: Mixture
+    key: str | None = None
+    outcome: Outcome = field(default_factory=Outcome)
+
+    @property
+    def system(self) -> System:
+        return self.model.system
+
+    def look_up(self, probe: str | None = "") -> None:
+        """Take what the cache has of this row."""
+        self.key = self.model.output_key(self.mixture, probe)
+        self.outcome = look_up(self.key, self.protocol.scorers, self.protocol.cache)
+
+    def lacks(self, scorer: Scorer) -> bool:
+        return scorer.name not in self.outcome.values and scorer.name not in self.outcome.failures
+
+    @property
+    def is_done(self) -> bool:
+        if self.outcome.fault:
+            return True
+        return self.outcome.output is not None and not any(map(self.lacks, self.protocol.scorers))
+
+    @property
+    def values(self) -> Values:
+        """All that its scorers found, by column."""
+        found = self.outcome.values.values()
+        return {column: value for values in found for column, value in values.items()}
+
+    @property
+    def failure(self) -> str:
+        failures = self.outcome.failures
+        names = [scorer.name for scorer in self.protocol.scorers if scorer.name in failures]
+        return self.outcome.fault or "; ".join(f"{name}: {failures[name]}" for name in names)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """The systems that share a protocol, with their rows.
+
+    `yardstick_rows` measure a recognizer on clean speech. They are in no table.
+    """
+
+    protocol: Protocol
+    systems: list[System]
+    rows: list[Row]
+    yardstick_rows: list[Row]
+
+    @classmethod
+    def of(cls, protocol: Protocol, systems: Sequence[System]) -> "Benchmark":
+        systems = [NOISY, *systems] if protocol.dataset.has_input else list(systems)
+        rows = rows_of(protocol, systems)
+        yardsticks = [row for clean in protocol.yardsticks() for row in rows_of(clean, [NOISY])]
+        return cls(protocol, systems, rows, yardsticks)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`swept` has the keys that take several values, in the order of their columns."""
+
+    benchmarks: list[Benchmark]
+    swept: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for each in self.benchmarks for row in (*each.rows, *each.yardstick_rows)]
+
+
+def plan_run(
+    jobs: Sequence[Job],
+    cache_folder: Path,
+    *,
+    systems_of: Callable[[Job], Iterable[System]] | None = None,
+    dataset_of: Callable[[Selection], Dataset] = Selection.load,
+    checks: Sequence[Scorer] = (),
+    recorded_keys: Collection[str] | None = None,
+) -> Plan:
+    """Group a sweep's jobs by protocol. A system that several jobs share runs once.
+
+    Parameters
+    ----------
+    systems_of : the systems that stand in for a job's own denoiser
+    dataset_of : the audio that stands in for a job's own corpus
+    checks : scorers that run beside the job's metrics, and give only notes
+    recorded_keys : the settings that run.json keeps, if not all of them apply
+    """
+    first_jobs: dict[str, Job] = {}
+    systems: dict[str, dict[str, System]] = {}
+    for job in jobs:
+        key = fingerprint(_protocol_values(job))
+        first_jobs.setdefault(key, job)
+        for system in systems_of(job) if systems_of else [system_of(job)]:
+            if system.label == NOISY.label:
+                raise BenchError("'noisy' stands for the input: give the denoiser another name")
+            system.validate()
+            systems.setdefault(key, {})[system.label] = system
+    selections = {key: from_config(Selection, job.config) for key, job in first_jobs.items()}
+
+    benchmarks = []
+    for key, job in first_jobs.items():
+        protocol = Protocol.of(job.config, dataset_of(selections[key]), cache_folder)
+        names = [name for name in recorded_keys or job.config if name != "denoiser"]
+        recorded = {name: job.config[name] for name in names}
+        scorers = [*protocol.scorers, *checks]
+        protocol = replace(protocol, scorers=scorers, config=recorded, swept=_protocol_values(job))
+        benchmarks.append(Benchmark.of(protocol, list(systems[key].values())))
+    return Plan(benchmarks, list(dict.fromkeys(key for job in jobs for key in job.swept)))
+
+
+def system_of(job: Job, name: str | None = None) -> System:
+    """A job's denoiser, labelled with its name and its swept values, as in "ond omega=2"."""
+    config = job.config["denoiser"]
+    swept = {key: value for key, value in job.swept.items() if key.startswith("denoiser.")}
+    words = [f"{key.removeprefix('denoiser.')}={value}" for key, value in swept.items()]
+    return System(" ".join([name or config["name"], *words]), config, swept)
+
+
+def _protocol_values(job: Job) -> dict[str, Any]:
+    return {key: value for key, value in job.swept.items() if not key.startswith("denoiser.")}
+
+
+def rows_of(protocol: Protocol, systems: Iterable[System]) -> list[Row]:
+    """Every row of a protocol, system by system. This reads and checks the training audio."""
+    return [row for system in systems for row in _rows_of_system(protocol, system)]
+
+
+def _rows_of_system(protocol: Protocol, system: System) -> list[Row]:
+    """A system has a model for each speaker and noise type that it is told of."""
+    dataset, denoiser = protocol.dataset, system.denoiser
+    if isinstance(denoiser, Lookup):
+        denoiser.check(dataset.mixtures)
+    if system.needs_reference and not all(each.is_clean for each in dataset.utterances):
+        raise BenchError(f"{system.label} needs the clean speech, and there is none")
+    knows_speaker = SPEAKER in denoiser.side_information
+    knows_noise = NOISE_TYPE in denoiser.side_information
+
+    models: dict[tuple[str | None, str | None], Model] = {}
+    rows = []
+    for mixture in dataset.mixtures:
+        speaker = mixture.utterance.speaker if knows_speaker else None
+        noise = mixture.noise if knows_noise and mixture.snr_db != inf else None
+        if (speaker, noise) not in models:
+            learning = dataset.training_data, dataset.seed, protocol.cache
+            models[speaker, noise] = Model.of(system, *learning, speaker=speaker, noise=noise)
+        rows.append(Row(protocol, models[speaker, noise], mixture))
+    return rows

@@ -1,0 +1,88 @@
+"""A protocol is everything but the denoiser: the audio, and the scorers that judge each output."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from bench.cache import Cache
+from bench.cache.sources import code_fingerprint
+from bench.corpus.dataset import Dataset
+from bench.errors import BenchError, NotScorable
+from bench.fingerprint import fingerprint
+from bench.metrics import Metric
+from bench.pipeline import tasks
+from bench.recognizers.word_scorer import WordScorer
+from bench.scoring import Scorer, declared_scores
+from bench.settings import Config, build
+
+
+@dataclass(frozen=True, eq=False)
+class Protocol:
+    """`config` is the run's settings for run.json, and `swept` this protocol's swept values.
+
+    `left_out` has a sentence for the scores that were asked for and cannot be had on this data.
+    """
+
+    dataset: Dataset
+    scorers: list[Scorer]
+    cache: Cache
+    config: Config
+    swept: dict[str, Any] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, config: Config, dataset: Dataset, cache_folder: Path) -> "Protocol":
+        if not config["metrics"]:
+            raise BenchError("metrics=[] leaves nothing to score")
+        build(config["recognizer"], "recognizer")  # A bad setting is refused even if it is unused.
+        cache = salted_cache(cache_folder, dataset.code)
+        scorers, names_by_reason = [], dict[str, list[str]]()
+        for metric in config["metrics"]:
+            try:
+                scorers.append(_scorer(metric, config, dataset, cache))
+            except NotScorable as reason:
+                names_by_reason.setdefault(str(reason), []).append(_plain_name(metric))
+        left_out = [f"No {', '.join(names)}: {why}." for why, names in names_by_reason.items()]
+        return cls(dataset, scorers, cache, config, left_out=left_out)
+
+    @property
+    def code(self) -> list[str]:
+        """The dotted names of what workers run for this protocol."""
+        scorers = [name for scorer in self.scorers for name in scorer.code]
+        return [tasks.__name__, *self.dataset.code, *scorers]
+
+    def yardsticks(self) -> list["Protocol"]:
+        """For each scorer that asks for it, the protocol that measures it on clean speech."""
+        return [
+            replace(self, dataset=self.dataset.without_noise(count), scorers=[scorer])
+            for scorer in self.scorers
+            if (count := scorer.clean_utterances)
+        ]
+
+
+def salted_cache(folder: Path, readers: Sequence[str]) -> Cache:
+    """The cache, with keys that cover the workers' own code and the code that reads the audio."""
+    return Cache(
+        folder, fingerprint([code_fingerprint(name) for name in (tasks.__name__, *readers)])
+    )
+
+
+def _scorer(metric: Config, config: Config, dataset: Dataset, cache: Cache) -> Scorer:
+    """The scorer that a file of conf/metric describes."""
+    scorer: Scorer
+    if metric.get("from_recognizer"):
+        scorer = WordScorer.of(metric, config["recognizer"], dataset, cache)
+    else:
+        scorer = Metric.of(metric)
+    if scorer.needs_reference and not any(utterance.is_clean for utterance in dataset.utterances):
+        raise NotScorable("there is no clean reference")
+    return scorer
+
+
+def _plain_name(metric: Config) -> str:
+    """Such as "word accuracy" or "STOI", to stand inside a sentence."""
+    first, *others = declared_scores(metric)
+    if others:
+        return str(metric["name"]).upper()
+    return first.label.lower() if first.label == first.label.capitalize() else first.label

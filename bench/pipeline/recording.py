@@ -1,0 +1,155 @@
+"""From finished rows to a run: the table of scores.csv, and the provenance of run.json."""
+
+import subprocess
+from collections import defaultdict
+from dataclasses import asdict
+from datetime import UTC, datetime
+from statistics import median
+from typing import Any
+
+import pandas as pd
+
+from bench.cache.sources import version
+from bench.corpus.dataset import READY_MADE, Dataset
+from bench.fingerprint import fingerprint
+from bench.pipeline.plan import Benchmark, Plan, Row
+from bench.scoring import Score, Scorer
+from bench.store import Run
+from bench.store.run import SCORE_FACTS
+from bench.systems import NOISY
+
+LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "soundfile", "pesq", "pystoi")
+#: Characters of a hash that name a recording in the rows.
+_HASH_LENGTH = 12
+
+
+def record_run(plan: Plan, resample: str, seconds: float) -> Run:
+    rows = [row for benchmark in plan.benchmarks for row in benchmark.rows]
+    lines = [_line(row) for row in rows]
+    scorers = [scorer for benchmark in plan.benchmarks for scorer in benchmark.protocol.scorers]
+    scores = _scores_given(scorers, found={column for line in lines for column in line})
+    shared = any(_shares_references(each.protocol.dataset) for each in plan.benchmarks)
+    columns = _columns(plan.swept, scores, with_reference=shared)
+    notes = [note for benchmark in plan.benchmarks for note in _notes(benchmark)]
+    meta = {
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "commit": _commit(),
+        "versions": {library: version(library) for library in LIBRARIES},
+        "timings": {"wall_s": round(seconds, 2)},
+        "swept": plan.swept,
+        "scores": {score.name: _score_entry(score, scorer) for score, scorer in scores.items()},
+        "systems": _system_entries(rows),
+        "protocols": [_protocol_entry(benchmark) for benchmark in plan.benchmarks],
+        "notes": list(dict.fromkeys(notes)),
+        "resample": resample,
+    }
+    return Run(pd.DataFrame(lines, columns=columns).astype({"snr_db": float}), meta)
+
+
+def _line(row: Row) -> dict[str, Any]:
+    system, mixture, output = row.system, row.mixture, row.outcome.output
+    return {
+        "system": system.label,
+        "denoiser": system.config["name"],
+        **system.swept,
+        **row.protocol.swept,
+        "side_information": ", ".join(system.denoiser.side_information),
+        "utterance": mixture.utterance.name,
+        "speaker": mixture.utterance.speaker,
+        "noise": mixture.noise,
+        "snr_db": mixture.snr_db,
+        "mixture": mixture.digest[:_HASH_LENGTH],
+        "reference": mixture.utterance.audio.digest[:_HASH_LENGTH],
+        **row.values,
+        "level_db": output.level_db if output else None,
+        "delay_ms": output.delay_ms if output else None,
+        "failure": row.failure,
+    }
+
+
+def _scores_given(scorers: list[Scorer], found: set[str]) -> dict[Score, Scorer]:
+    """A score that its scorer never gives here, as wideband PESQ at 8 kHz, is no failure."""
+    scores: dict[Score, Scorer] = {}
+    for scorer in scorers:
+        given = [score for score in scorer.scores if score.columns[0] in found]
+        scores |= dict.fromkeys(given or scorer.scores, scorer)
+    return scores
+
+
+def _shares_references(dataset: Dataset) -> bool:
+    """Whether one clean recording goes under several names. Its rows are still one sample."""
+    return len({each.audio.digest for each in dataset.utterances}) < len(dataset.utterances)
+
+
+def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: bool) -> list[str]:
+    columns = ["system", "denoiser", *swept, "side_information"]
+    columns += ["utterance", "speaker", "noise", "snr_db", "mixture"]
+    if with_reference:
+        columns.append("reference")
+    counts_last = sorted(scores, key=lambda score: score.counts is not None)
+    columns += [column for score in counts_last for column in score.columns]
+    columns += [column for scorer in scores.values() for column in scorer.extra_columns]
+    return list(dict.fromkeys([*columns, "level_db", "delay_ms", "failure"]))
+
+
+def _score_entry(score: Score, scorer: Scorer) -> dict[str, Any]:
+    return {key: getattr(score, key) for key in SCORE_FACTS} | {"metric": scorer.name}
+
+
+def _system_entries(rows: list[Row]) -> dict[str, Any]:
+    configs, factors = {}, defaultdict(list)
+    for row in rows:
+        system = row.system
+        configs[system.label] = system.config
+        if row.outcome.output and system is not NOISY and not system.reads_files:
+            factors[system.label].append(row.outcome.output.real_time_factor)
+    medians = {label: median(each) for label, each in factors.items()}
+    return {
+        label: {"config": config, "real_time_factor": medians.get(label)}
+        for label, config in configs.items()
+    }
+
+
+def _protocol_entry(benchmark: Benchmark) -> dict[str, Any]:
+    protocol, dataset = benchmark.protocol, benchmark.protocol.dataset
+    recognizing = any(scorer.trains for scorer in protocol.scorers)
+    entry = asdict(dataset.origin) | {
+        "sample_rate": dataset.rate,
+        "speakers_shared": dataset.training_data.shares_speakers(recognizing),
+        "fingerprint": fingerprint(sorted(m.digest for m in dataset.mixtures), dataset.rate),
+        "settings": protocol.swept,
+        "config": protocol.config,
+    }
+    on_clean_speech = [row.values for row in benchmark.yardstick_rows]
+    for scorer in protocol.scorers:
+        entry |= scorer.provenance()
+        for score in scorer.scores:
+            if (value := score.pooled(on_clean_speech)) is not None:
+                entry[f"clean_{score.name}"] = {score.name: value} | _size(score, on_clean_speech)
+    return entry
+
+
+def _size(score: Score, rows: list[dict[str, Any]]) -> dict[str, int]:
+    """Such as {"words": 342}, for a score that is pooled from counts."""
+    if not score.counts:
+        return {}
+    total = score.counts.total
+    return {total: sum(row.get(total, 0) for row in rows)}
+
+
+def _notes(benchmark: Benchmark) -> list[str]:
+    protocol, dataset = benchmark.protocol, benchmark.protocol.dataset
+    notes = [*protocol.left_out]
+    notes += dataset.training_data.notes(ready_made=dataset.origin.noise == READY_MADE)
+    for scorer in protocol.scorers:
+        notes += scorer.notes([row.outcome.values.get(scorer.name, {}) for row in benchmark.rows])
+    return notes
+
+
+def _commit() -> str | None:
+    """The commit of the project that the run was made in, if that is under git."""
+    try:
+        describe = ["git", "describe", "--always", "--dirty"]
+        return subprocess.run(describe, capture_output=True, text=True).stdout.strip() or None
+    except FileNotFoundError:
+        return None

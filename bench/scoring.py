@@ -1,0 +1,154 @@
+"""What a score is, and the one interface of the metrics and recognizers that give scores."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from bench.settings import Config, construct
+
+if TYPE_CHECKING:
+    from denoisers.base import Audio
+
+#: What one scorer found for one row, by column.
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The columns of a score that is pooled from counts: 100 (total - errors) / total."""
+
+    total: str
+    errors: tuple[str, ...]
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.total, *self.errors]
+
+    def terms(self, columns: Mapping[str, Any]) -> tuple[Any, Any]:
+        """The numerator and the denominator, from one row's numbers or from arrays of them."""
+        total = columns[self.total]
+        return 100 * (total - sum(columns[name] for name in self.errors)), total
+
+
+#: Scores that have no column of their own, since a mean of the rows' rates would be wrong.
+POOLED_FROM_COUNTS = {"accuracy": Counts("words", ("substitutions", "deletions", "insertions"))}
+
+
+@dataclass(frozen=True)
+class Score:
+    """One measure of quality. A change smaller than `min_effect` is never a regression.
+
+    The fields after `name` are those of an entry under `scores`, in conf/metric and in run.json.
+    """
+
+    name: str
+    label: str
+    unit: str = ""
+    range: tuple[float | None, ...] = (None, None)
+    higher_is_better: bool = True
+    min_effect: float = 0.0
+
+    @property
+    def counts(self) -> Counts | None:
+        return POOLED_FROM_COUNTS.get(self.name)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of a row that it is made from. The first is empty if the row lacks it."""
+        return self.counts.columns if self.counts else [self.name]
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether the rows hold it. Relative PESQ is a statistic of many rows."""
+        return self != RELATIVE_PESQ
+
+    @property
+    def lowest(self) -> float:
+        return -inf if self.range[0] is None else self.range[0]
+
+    @property
+    def highest(self) -> float:
+        return inf if self.range[1] is None else self.range[1]
+
+    @property
+    def sign(self) -> int:
+        """Multiply by this, and more is better."""
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def gain_title(self) -> str:
+        """A difference between percentages is in points."""
+        return f"{self.label} (points)" if self.unit == "%" and self.is_stored else self.title
+
+    def pooled(self, rows: Sequence[Values]) -> float | None:
+        """The score over those of the rows that have it, or None if none has."""
+        scored = [row for row in rows if self.columns[0] in row]
+        terms = [self.counts.terms(row) if self.counts else (row[self.name], 1) for row in scored]
+        weight = sum(denominator for _, denominator in terms)
+        return float(sum(numerator for numerator, _ in terms) / weight) if weight else None
+
+
+RELATIVE_PESQ = Score("pesq_relative", "Relative PESQ", "%")
+
+
+def declared_scores(metric: Config) -> tuple[Score, ...]:
+    """The scores that a file in conf/metric lists."""
+    entries = metric["scores"].items()
+    return tuple(construct(Score, {**entry, "name": name}, f"{name}.") for name, entry in entries)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """All that a scorer is given of one row. The arrays are its own to change."""
+
+    output: "Audio"
+    sample_rate: int
+    reference: "Audio | None" = None
+    transcript: tuple[str, ...] | None = None
+
+
+class Scorer(ABC):
+    """A metric or a recognizer. Subclass as a frozen dataclass, which is sent to the workers."""
+
+    name: str
+    scores: tuple[Score, ...]
+
+    needs_reference: ClassVar[bool] = False
+    needs_transcript: ClassVar[bool] = False
+    #: Whether `fit` is slow or may fail, and so is tried once before any row is scored.
+    trains: ClassVar[bool] = False
+    #: Columns that it adds to a row beside those of its scores.
+    extra_columns: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    @abstractmethod
+    def digest(self) -> str | None:
+        """A hash of all that its values depend on, the sample apart. None means do not cache."""
+
+    @abstractmethod
+    def fit(self) -> Callable[[Sample], Values]:
+        """The function that scores a sample, or raises `ScoreError` with the reason why not."""
+
+    @property
+    def code(self) -> list[str]:
+        """The dotted names of the code that it runs."""
+        return [type(self).__module__]
+
+    @property
+    def clean_utterances(self) -> int:
+        """On how many clean utterances a run also measures it, as a yardstick for the rest."""
+        return 0
+
+    def provenance(self) -> dict[str, Any]:
+        """What run.json should say of it."""
+        return {}
+
+    def notes(self, found: Sequence[Values]) -> list[str]:
+        """What a reader should know, given what it found in the rows."""
+        return []

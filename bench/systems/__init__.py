@@ -1,0 +1,147 @@
+"""A system is one setting of one denoiser, or audio from elsewhere, as the harness runs it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from bench.cache.sources import code_fingerprint, is_code
+from bench.corpus.manifest import Mixture
+from bench.corpus.mixing import end_points
+from bench.errors import BenchError
+from bench.fingerprint import file_digest, fingerprint
+from bench.settings import Config, build, parameters
+from bench.systems.checks import align, as_audio, as_long_as
+from denoisers.base import END_POINTS, Audio, Denoiser, Enhancer, Training
+
+#: From noisy audio, and its mixture where it is a benchmark's, to the checked output and the delay
+#: in ms that was taken out of it.
+Process = Callable[[Audio, Mixture | None], tuple[Audio, float]]
+
+
+class Lookup(ABC):
+    """A system that needs to know which mixture it hears, and so cannot be a denoiser."""
+
+    learns_from: ClassVar[tuple[str, ...]] = ()
+    side_information: ClassVar[tuple[str, ...]] = ()
+    #: Whether it only reads what was processed elsewhere, so that its time means nothing.
+    reads_files: ClassVar[bool] = False
+
+    @abstractmethod
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
+        """The checked output, and the delay in ms that was taken out of it."""
+
+    def identity(self, mixture: Mixture) -> str | None:
+        """A hash of whatever else this mixture's output depends on. None means do not cache."""
+        return ""
+
+    def check(self, mixtures: list[Mixture]) -> None:  # noqa: B027 (optional)
+        """Raise, before the long work, if these mixtures cannot be served."""
+
+
+class Unprocessed(Lookup):
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
+        return noisy, 0.0
+
+
+@dataclass(frozen=True)
+class Plain(Denoiser):
+    """Any callable `f(noisy, sample_rate) -> audio`, which needs no training."""
+
+    function: Callable[[Audio, int], Audio]
+
+    def fit(self, training: Training) -> Enhancer:
+        return lambda noisy: self.function(noisy, training.sample_rate)
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """`config` is a file of conf/denoiser with its overrides, and `swept` its swept values.
+
+    A system that is `in_process` is a live object of the user's. It has no file, and is run in the
+    user's own process, never in a worker.
+    """
+
+    label: str
+    config: Config
+    swept: dict[str, Any] = field(default_factory=dict)
+    in_process: Lookup | None = None
+
+    @cached_property
+    def denoiser(self) -> Denoiser | Lookup:
+        built = self.in_process or build(self.config, "denoiser")
+        if isinstance(built, Denoiser | Lookup):
+            return built
+        if not callable(built):
+            raise BenchError(
+                f"denoiser={self.config['name']}: {self.config['_target_']} must subclass "
+                "denoisers.base.Denoiser or define __call__(noisy, sample_rate)"
+            )
+        return Plain(built)
+
+    def validate(self) -> Denoiser | Lookup:
+        """Raise for any bad setting."""
+        return self.denoiser
+
+    @property
+    def is_outside(self) -> bool:
+        """Ours are tested to add no delay and to read nothing but their arguments."""
+        if isinstance(self.denoiser, Lookup):
+            return False
+        return not self.config["_target_"].startswith("denoisers.")
+
+    @property
+    def reads_files(self) -> bool:
+        return isinstance(self.denoiser, Lookup) and self.denoiser.reads_files
+
+    @property
+    def needs_reference(self) -> bool:
+        """Whether any of its side information comes from the clean speech."""
+        return any(kind.startswith("clean") for kind in self.denoiser.side_information)
+
+    @property
+    def code(self) -> list[str]:
+        """Any parameter may name code, such as a function or a voice activity detector."""
+        texts = [value for value in parameters(self.config).values() if isinstance(value, str)]
+        named = [text for text in texts if ("." in text or ":" in text) and is_code(text)]
+        return [self.config["_target_"], *named]
+
+    @cached_property
+    def digest(self) -> str:
+        code = [code_fingerprint(name) for name in self.code]
+        files = [file_digest(path) for path in getattr(self.denoiser, "files", ())]
+        return fingerprint(self.config["_target_"], parameters(self.config), code, files)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each worker builds its own denoiser, so a user's class need not be picklable."""
+        return {"label": self.label, "config": self.config, "digest": self.digest}
+
+    def fit(self, training: Training) -> Process:
+        denoiser, rate = self.denoiser, training.sample_rate
+        if isinstance(denoiser, Lookup):
+
+            def look_up(noisy: Audio, mixture: Mixture | None) -> tuple[Audio, float]:
+                assert mixture is not None
+                return denoiser.output(mixture, noisy, rate)
+
+            return look_up
+
+        enhance = denoiser.fit(training)
+
+        def denoise(noisy: Audio, mixture: Mixture | None) -> tuple[Audio, float]:
+            side_information = {}
+            if END_POINTS in denoiser.side_information:
+                assert mixture is not None
+                side_information["end_points"] = end_points(
+                    mixture.utterance.audio.read(rate), rate
+                )
+            output = enhance(noisy.copy(), **side_information)
+            loose = getattr(denoiser, "loose_length", False)
+            output = as_audio(output) if loose else as_long_as(noisy, output)
+            return align(noisy, output, rate) if self.is_outside else (output, 0.0)
+
+        return denoise
+
+
+NOISY = System("noisy", {"name": "noisy", "_target_": "bench.systems.Unprocessed"})
