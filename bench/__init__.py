@@ -28,6 +28,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `--help` and `list` answer at once."""
+    if name in ("cli", "errors"):
+        return resolve_name(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'bench' has no attribute {name!r}")
     return resolve_name(f"{_HOMES[name]}:{name}")

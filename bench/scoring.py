@@ -16,8 +16,11 @@ Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Counts:
-    """The columns of a score that is pooled from counts: 100 (total - errors) / total."""
+class Rate:
+    """The columns of a score that is pooled from counts: 100 (total - errors) / total.
+
+    Such a score has no column of its own, since a mean of the rows' rates would be wrong.
+    """
 
     total: str
     errors: tuple[str, ...]
@@ -32,8 +35,8 @@ class Counts:
         return 100 * (total - sum(columns[name] for name in self.errors)), total
 
 
-#: Scores that have no column of their own, since a mean of the rows' rates would be wrong.
-POOLED_FROM_COUNTS = {"accuracy": Counts("words", ("substitutions", "deletions", "insertions"))}
+#: For a score that comes with no word of its columns: from an early run.json, or as a bare name.
+KNOWN_RATES = {"accuracy": Rate("words", ("substitutions", "deletions", "insertions"))}
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,7 @@ class Score:
     range: tuple[float | None, ...] = (None, None)
     higher_is_better: bool = True
     min_effect: float = 0.0
-
-    @property
-    def counts(self) -> Counts | None:
-        return POOLED_FROM_COUNTS.get(self.name)
+    counts: Rate | None = None
 
     @property
     def columns(self) -> list[str]:

@@ -9,7 +9,7 @@ import soundfile
 
 from bench.audio import audio_files, working_rate
 from bench.config import sweep
-from bench.config.arguments import Arguments
+from bench.config.arguments import Arguments, as_path
 from bench.corpus.selection import Selection
 from bench.errors import BenchError, refuse
 from bench.pipeline.enhancement import enhance_file, format_of
@@ -46,7 +46,8 @@ def enhance(
     """
     arguments = Arguments.of_call("enhance", overrides)
     arguments.allow_only("enhance", KEYS)
-    targets = _targets(Path(source).absolute(), Path(target).absolute(), overwrite)
+    source, target = as_path("source", source), as_path("target", target)
+    targets = _targets(source.absolute(), target.absolute(), overwrite)
     rates = _rates(list(targets))
     job = sweep.single_job(arguments, "enhance", defaults=["noise.types=null"])
     pipeline, system = Pipeline(job.config), system_of(job)
@@ -58,7 +59,7 @@ def enhance(
         for path in targets
     }
 
-    done = Enhanced(system.label, notes=_left_out(Path(source)))
+    done = Enhanced(system.label, notes=_left_out(source))
     with pipeline.scheduler(system.code) as scheduler:
         for path, lowered_db in scheduler.each("Enhancing", calls).items():
             if isinstance(lowered_db, Failure):

@@ -20,7 +20,7 @@ from bench.outside.live_function import LiveFunction, live_system
 from bench.pipeline.plan import Plan, plan_run, system_of
 from bench.pipeline.run import Pipeline
 from bench.settings import Job
-from bench.systems import NOISY, System
+from bench.systems import INPUT, System
 
 #: A function `f(noisy, sample_rate) -> audio`, or the name of a built-in denoiser.
 Denoising = Callable[..., Any] | str
@@ -189,7 +189,7 @@ def _systems_of(
 
 def _report_systems_without_output(plan: Plan) -> None:
     """Warn of a system that failed on every mixture. If all did, there is nothing to return."""
-    rows = [row for row in plan.rows if row.system is not NOISY]
+    rows = [row for row in plan.rows if row.system is not INPUT]
     working = {row.system.label for row in rows if row.outcome.output}
     failed = {row.system.label: row for row in rows if row.system.label not in working}
     for label, row in failed.items():

@@ -6,7 +6,7 @@ from bench.api.destination import destination
 from bench.api.results import Results
 from bench.audio import Clip, audio_files
 from bench.config import sweep
-from bench.config.arguments import Arguments
+from bench.config.arguments import Arguments, as_path
 from bench.corpus.dataset import Origin
 from bench.corpus.manifest import Mixture
 from bench.metrics.swapped import SwapCheck
@@ -32,7 +32,8 @@ def score(
     """
     arguments = Arguments.of_call("score", overrides)
     arguments.allow_only("score", KEYS)
-    mixtures = processed_files(Path(clean), Path(processed))
+    clean, processed = as_path("clean", clean), as_path("processed", processed)
+    mixtures = processed_files(clean, processed)
     job = sweep.single_job(arguments, "score", [METRICS_WITHOUT_WORDS])
     command = arguments.command("score", clean, processed)
     folder = destination(job, command, "score" if always_save else None)
@@ -47,7 +48,7 @@ def score(
         recorded_keys=KEYS,
     )
     finished = pipeline.run(plan)
-    finished.run.meta["notes"] += _unused_references(Path(clean), mixtures)
+    finished.run.meta["notes"] += _unused_references(clean, mixtures)
     results = Results(finished, pipeline.options, command)
     if folder:
         results.save(folder.path())

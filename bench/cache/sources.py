@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
+from importlib import import_module, metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
@@ -19,16 +19,15 @@ _NUMERIC = ("numpy", "scipy", "librosa", "numba", "soxr")
 
 
 @dataclass(frozen=True)
-class Source:
-    """A local module: its file, the hash of its text, and the names that it imports and binds."""
+class SourceFile:
+    """A local module: its file, the hash of its text, and the names that it imports."""
 
     path: Path
     digest: str
     imports: tuple[str, ...]
-    names: frozenset[str]
 
 
-Sources = dict[str, Source]
+Sources = dict[str, SourceFile]
 #: In a worker: the code that the run's keys stand for, and the hash of what it really imported.
 _expected: Sources = {}
 _imported: dict[str, str] = {}
@@ -40,8 +39,8 @@ def code_fingerprint(name: str) -> str:
 
     Installed libraries count by their version.
     """
-    if not is_code(name):
-        raise BenchError(f"cannot load {name}: there is no such module, class or function")
+    if not is_code(name) or _has_moved(name):
+        raise BenchError(f"cannot load {name}: there is no such module")
     libraries, sources = _dependencies([name])
     hashes = {module: source.digest for module, source in sources.items()}
     return fingerprint(libraries | _numeric_versions(), hashes)
@@ -50,16 +49,19 @@ def code_fingerprint(name: str) -> str:
 def is_code(name: str) -> bool:
     """Whether a dotted name leads to a module, or into one. Nothing is imported to find out."""
     parts = _parts(name)
-    if not all(part.isidentifier() for part in parts):
+    is_dotted = all(part.isidentifier() for part in parts)
+    return is_dotted and (parts[0] in sys.stdlib_module_names or bool(_modules(name)))
+
+
+def _has_moved(name: str) -> bool:
+    """Whether a name of ours gets no further than a package that does not define the rest."""
+    if _parts(name)[0] not in _OUR_PACKAGES:
         return False
-    if parts[0] in sys.stdlib_module_names:
-        return True
-    if not (modules := _modules(name)):
+    module, path = _modules(name)[-1]
+    rest = _parts(name)[len(_parts(module)) :]
+    if not rest or path.stem != "__init__":
         return False
-    module, path = modules[-1]
-    rest = parts[len(_parts(module)) :]
-    # A module of ours that has moved must not pass for something that its package defines.
-    return not rest or parts[0] not in _OUR_PACKAGES or rest[0] in _read(module, path).names
+    return not hasattr(import_module(module), rest[0])
 
 
 def sources_of(names: Iterable[str]) -> Sources:
@@ -159,11 +161,11 @@ def _find_package(name: str) -> ModuleSpec | None:
 
 
 @cache
-def _read(module: str, path: Path) -> Source:
+def _read(module: str, path: Path) -> SourceFile:
     text = path.read_bytes()
     tree = ast.parse(text if path.suffix == ".py" else "")
     package = _parts(module) if path.stem == "__init__" else _parts(module)[:-1]
-    imports, names = [], set()
+    imports = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
@@ -171,7 +173,4 @@ def _read(module: str, path: Path) -> Source:
             base = package[: len(package) + 1 - node.level] if node.level else []
             base += [node.module] if node.module else []
             imports += [".".join([*base, alias.name]) for alias in node.names]
-            names |= {alias.asname or alias.name for alias in node.names}
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
-    return Source(path, hashlib.sha256(text).hexdigest(), tuple(imports), frozenset(names))
+    return SourceFile(path, hashlib.sha256(text).hexdigest(), tuple(imports))

@@ -112,6 +112,14 @@ class Arguments:
         return options
 
 
+def as_path(name: str, value: object) -> Path:
+    """A file or a folder that was given to a function of the API."""
+    if not isinstance(value, str | os.PathLike):
+        kind = type(value).__name__
+        raise BenchError(f"{name} must be a path, not a {kind}. For arrays, use bench.evaluate")
+    return Path(value).expanduser()
+
+
 def key_of(override: str) -> str:
     return override.partition("=")[0].lstrip("+")
 

@@ -17,6 +17,8 @@ from bench.fingerprint import fingerprint
 from denoisers.base import Audio
 
 LOWEST_RATE, HIGHEST_RATE = 4000, 384_000
+#: Mixtures may pass full scale, but only samples on an integer scale come this far.
+HIGHEST_PEAK = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +139,8 @@ def _samples(recording: Any, rate: int) -> Audio:
     """One-dimensional float32. An error's text goes on from the recording's name."""
     if isinstance(recording, str | Path):
         raise BenchError("is text, not an array: for files, use bench.score or corpus=pairs")
+    if isinstance(recording, tuple) and len(recording) == 2:
+        raise BenchError("is a pair, as soundfile.read returns: give its samples alone")
     try:
         samples = np.asarray(recording)
     except (ValueError, TypeError, RuntimeError) as error:  # Tensors raise any of these.
@@ -156,6 +160,10 @@ def _samples(recording: Any, rate: int) -> Audio:
         audio = samples.ravel().astype(np.float32)
     if not np.isfinite(audio).all():
         raise BenchError("holds NaN or infinity")
+    if (peak := np.abs(audio).max()) > HIGHEST_PEAK:
+        raise BenchError(
+            f"reaches {peak:.0f}, far off the ±1 scale: divide 16-bit samples by 32768"
+        )
     if not audio.any():
         raise BenchError("is silent")
     return audio

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bench.errors import BenchError
 from bench.gate.matching import Match, match
-from bench.gate.measurements import NUMBERS, ROW_COUNTS, Lines, measure
+from bench.gate.measurements import NUMBERS, ROW_COUNTS, Columns, measure
 from bench.gate.settings import changes
 from bench.scoring import Score
 from bench.stats.changes import directions
@@ -99,7 +99,7 @@ def _sizes(scores: Mapping[str, Score], given: Mapping[str, float]) -> dict[str,
 
 
 def _judged(
-    columns: Lines, scores: Mapping[str, Score], sizes: Mapping[str, float]
+    columns: Columns, scores: Mapping[str, Score], sizes: Mapping[str, float]
 ) -> pd.DataFrame:
     broken = (columns["missing"] > 0) | (columns["newly_failing"] > 0)
     # The input is the same in both runs. It has a line only where a measure newly fails on it.

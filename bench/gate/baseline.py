@@ -38,7 +38,7 @@ def accept(source: Path, target: Path) -> list[str]:
     run, folder = store.open_run(source), target.resolve()
     if source.resolve() == folder:
         raise BenchError("The run and the baseline are one folder. Name another for the baseline.")
-    if not (folder.is_dir() and any(folder.iterdir())):
+    if not any(folder.glob("*")):  # There is no baseline to replace.
         store.save(reduced(run), folder)
         return []
     try:

@@ -18,7 +18,7 @@ from bench.store import Run
 from bench.store.run import ProtocolRows, distinct
 
 # Not the speaker: `score` takes that from the name of the folder, which may have moved.
-KEYS = ["utterance", "noise", "snr_db"]
+PAIRING_COLUMNS = ["utterance", "noise", "snr_db"]
 #: Rounding may move a score by this share of its least effect, on average over the rows.
 ROUNDING = 0.05
 #: Rounding in training can tip close decisions: this share of the words, or one word.
@@ -55,7 +55,7 @@ class Side:
 
     @cached_property
     def table(self) -> PairedTable:
-        return pair(self.protocol.rows, KEYS)
+        return pair(self.protocol.rows, PAIRING_COLUMNS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,9 @@ class Match:
     def mixtures(self) -> Codes:
         """For each mixture of the baseline, its place in the run or -1."""
         old, new = self.old.table.mixtures, self.new.table.mixtures
-        codes = distinct(pd.concat([new[KEYS], old[KEYS]]), KEYS)[0][len(new) :]
+        codes = distinct(pd.concat([new[PAIRING_COLUMNS], old[PAIRING_COLUMNS]]), PAIRING_COLUMNS)[
+            0
+        ][len(new) :]
         return np.where(codes < len(new), codes, -1)
 
     def aligned(self, grid: Floats) -> Floats:
@@ -144,7 +146,7 @@ class Match:
         noisy = self.old.table.noisy
         if noisy is None:
             return np.full(len(self.mixtures), np.nan)
-        old, new = (side.table.terms(score.name).values for side in (self.old, self.new))
+        old, new = (side.table.terms(score).values for side in (self.old, self.new))
         return np.abs(subtract(self.aligned(new)[noisy], old[noisy]))
 
     def _other_measures(self) -> list[str]:
@@ -152,7 +154,7 @@ class Match:
         for score in self._shared_scores:
             moves = self._input_moves(score)
             both = ~np.isnan(moves)
-            moved, weight = moves[both].sum(), self.old.table.terms(score.name).weights[both].sum()
+            moved, weight = moves[both].sum(), self.old.table.terms(score).weights[both].sum()
             if score.counts:
                 culprit, allowed = "recognizer", 100 * max(1, TIPPED_WORDS * weight)
             else:

@@ -16,10 +16,10 @@ NUMBERS = ["baseline", "run", "difference", "low", "high", "p", "movement"]
 ROW_COUNTS = ["clusters", "rows", "missing", "newly_failing", "recovered", "failing"]
 
 #: Some lines of the table, as an array for each column. DataFrames would be far slower here.
-Lines = dict[str, NDArray[Any]]
+Columns = dict[str, NDArray[Any]]
 
 
-def measure(matches: list[Match], gone: list[Side], extra: list[Side], resample: str) -> Lines:
+def measure(matches: list[Match], gone: list[Side], extra: list[Side], resample: str) -> Columns:
     """The lines of the matched protocols, and of those that only the baseline or the run has."""
     parts = [lines for match in matches for lines in _compared(match, resample)]
     parts += [lines for side in gone for lines in _lost(side)]
@@ -38,7 +38,7 @@ def _conditions(side: Side) -> Groups:
     return Groups(groups.labels[is_first], groups.members[kept], new_codes[groups.codes[kept]])
 
 
-def _lines(side: Side, conditions: Groups, score: str, **columns: NDArray[Any]) -> Lines:
+def _lines(side: Side, conditions: Groups, score: str, **columns: NDArray[Any]) -> Columns:
     """Flat columns from those given as (systems, conditions). The rest are NaN or 0."""
     labels = {
         "protocol": side.label,
@@ -53,17 +53,17 @@ def _lines(side: Side, conditions: Groups, score: str, **columns: NDArray[Any]) 
     return {name: np.broadcast_to(value, shape).ravel() for name, value in values.items()}
 
 
-def _compared(match: Match, resample: str) -> Iterator[Lines]:
+def _compared(match: Match, resample: str) -> Iterator[Columns]:
     """The baseline's lines, each with what the run has for it."""
     old, new, conditions = match.old.table, match.new.table, _conditions(match.old)
-    # `score` has a row per processed file, and its hash is that of the clean file they share.
+    # Baselines of `score` from before the column `reference` have that hash under `mixture`.
     by_hash = match.old.of_files and resample == "utterance"
     clusters = distinct(old.mixtures, ["mixture"])[0] if by_hash else old.clusters(resample)
     expected, given = old.present, match.aligned(new.present.astype(float)) == 1
-    for name in match.old.scores:
-        terms, measured = old.terms(name), name in match.new.scores
+    for name, score in match.old.scores.items():
+        terms, measured = old.terms(score), name in match.new.scores
         before = terms.values
-        after = match.aligned(new.terms(name).values) if measured else np.full_like(before, np.nan)
+        after = match.aligned(new.terms(score).values) if measured else np.full_like(before, np.nan)
         had, has = ~np.isnan(before), ~np.isnan(after)
         missing = (expected & ~given) | (had & (not measured))
         per_system = [
@@ -85,7 +85,7 @@ def _compared(match: Match, resample: str) -> Iterator[Lines]:
 
 def _change(
     conditions: Groups, before: Floats, after: Floats, weights: Floats, clusters: Codes
-) -> Lines:
+) -> Columns:
     """One system's change in each condition, over the mixtures that both runs scored."""
     scored = conditions.within(~np.isnan(before) & ~np.isnan(after))
     change = scored.difference(after, before, weights, clusters)
@@ -101,7 +101,7 @@ def _change(
     }
 
 
-def _lost(side: Side) -> Iterator[Lines]:
+def _lost(side: Side) -> Iterator[Columns]:
     """The lines of a protocol that the run lacks."""
     conditions = _conditions(side)
     rows = conditions.count(side.table.present)
@@ -109,13 +109,13 @@ def _lost(side: Side) -> Iterator[Lines]:
         yield _lines(side, conditions, name, rows=rows, missing=rows)
 
 
-def _added(side: Side, known: Side | None = None) -> Iterator[Lines]:
+def _added(side: Side, known: Side | None = None) -> Iterator[Columns]:
     """The lines of the run's systems and scores that the baseline's protocol `known` lacks."""
     is_new_system = ~np.isin(side.table.names, known.table.names if known else [])
-    for name in side.scores:
+    for name, score in side.scores.items():
         is_new = is_new_system | (known is None or name not in known.scores)
         if is_new.any():
-            conditions, terms = _conditions(side), side.table.terms(name)
+            conditions, terms = _conditions(side), side.table.terms(score)
             lines = _lines(
                 side,
                 conditions,

@@ -165,7 +165,7 @@ def _tests(
     def beyond(bound: float) -> pd.DataFrame:
         """The paired test of the difference against `bound` in place of zero."""
         less = score.sign * bound
-        return paired_difference(first, second, score.name, by=by, resample=resample, less=less)
+        return paired_difference(first, second, score, by=by, resample=resample, less=less)
 
     plain, (lower, upper) = beyond(0), _BOUNDS[claim.relation]
     gain = score.sign * plain["difference"].to_numpy() / margin

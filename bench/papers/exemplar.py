@@ -1,6 +1,6 @@
 """Figures 2 to 4 of the exemplar paper."""
 
-from bench.papers.layout import Exhibit, View, curve_exhibit
+from bench.papers.layout import Exhibit, View, curve_figure
 from bench.report.curves import Panel
 
 NAMES = {
@@ -36,7 +36,7 @@ def sizes(view: View) -> list[Exhibit]:
         for score, label in _GAINS.items()
     ]
     caption = f"Means over {view.protocol.scope}. {_BARS}"
-    return [curve_exhibit(view, "Gains against the number of exemplars", caption, panels, NAMES)[0]]
+    return [curve_figure(view, "Gains against the number of exemplars", caption, panels, NAMES)[0]]
 
 
 def _by_noise(view: View, title: str) -> Exhibit:
@@ -53,4 +53,4 @@ def _by_noise(view: View, title: str) -> Exhibit:
         for noise in list(view.protocol.lines("noise")["noise"].unique()) or [""]
         for score, label in _GAINS.items()
     ]
-    return curve_exhibit(view, title, _BARS, panels, NAMES)[0]
+    return curve_figure(view, title, _BARS, panels, NAMES)[0]

@@ -12,7 +12,7 @@ from bench.papers.experiment import Experiment, Filter
 from bench.papers.selection import select, settings_of
 from bench.report import style
 from bench.report.analysis import ProtocolSummary
-from bench.report.curves import Panel, curve_figure
+from bench.report.curves import Panel, draw_curves
 from bench.report.tables import TextTable
 from bench.report.wording import key_title
 from bench.store import NOISY, Run
@@ -67,7 +67,7 @@ class View:
         return lines[lines["denoiser"] != NOISY]
 
 
-def curve_exhibit(
+def curve_figure(
     view: View, title: str, caption: str, panels: Sequence[Panel], names: Mapping[str, str]
 ) -> tuple[Exhibit, list[Axes]]:
     """The curve figure in a paper's terms, with its numbers.
@@ -77,7 +77,7 @@ def curve_exhibit(
     """
     named = [panel.lines.assign(curve=_curves(view, panel, names)) for panel in panels]
     lines = pd.concat(named)
-    figure, axes = curve_figure(
+    figure, axes = draw_curves(
         title,
         f"{caption} {view.data}",
         [replace(p, lines=own.dropna(subset=p.key)) for p, own in zip(panels, named, strict=True)],

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bench.papers.layout import Exhibit, View, curve_exhibit
+from bench.papers.layout import Exhibit, View, curve_figure
 from bench.report import style
 from bench.report.curves import Panel
 from bench.report.tables import NO_VALUE, Cell, Column, TextTable
@@ -34,7 +34,7 @@ def parameters(view: View) -> list[Exhibit]:
     systems = ", ".join(NAMES.get(name, name) for name in panels[0].lines["denoiser"].unique())
     caption = f"One setting changes at a time. Means over {view.protocol.scope}. {_BARS}"
     title = f"Influence of the NMF parameters on {systems or 'PESQ'}"
-    return [curve_exhibit(view, title, caption, panels, NAMES)[0]]
+    return [curve_figure(view, title, caption, panels, NAMES)[0]]
 
 
 def regularisation(view: View) -> list[Exhibit]:
@@ -64,7 +64,7 @@ def regularisation(view: View) -> list[Exhibit]:
     if any(len(each) for each in runaway):
         caption += f" Shaded: the output level is over {_RUNAWAY_DB} dB off, which PESQ ignores."
     title = "Relative PESQ against the regularisation"
-    exhibit, axes = curve_exhibit(view, title, caption, panels, NAMES)
+    exhibit, axes = curve_figure(view, title, caption, panels, NAMES)
     for axis, panel, lost in zip(axes, panels, runaway, strict=True):
         axis.set_xlabel(panel.x_label, parse_math=True, math_fontfamily="stix")
         axis.set_title(panel.title, parse_math=True, math_fontfamily="stix")
@@ -88,14 +88,14 @@ def _by_noise(lines: pd.DataFrame, y_label: str, statistic: str) -> list[Panel]:
 def quality(view: View) -> list[Exhibit]:
     """Fig. 4."""
     panels = _by_noise(view.gains("noise_snr", RELATIVE_PESQ.name), RELATIVE_PESQ.title, "gain")
-    return [curve_exhibit(view, "Relative PESQ by noise and SNR", _BARS, panels, NAMES)[0]]
+    return [curve_figure(view, "Relative PESQ by noise and SNR", _BARS, panels, NAMES)[0]]
 
 
 def recognition(view: View) -> list[Exhibit]:
     """Fig. 5 and Table 1."""
     panels = _by_noise(view.lines("noise_snr", "accuracy"), "Word accuracy (%)", "mean")
     caption = "Bars: 95% interval of the gain over the baseline, which is no denoising."
-    figure, _ = curve_exhibit(view, "Word accuracy by noise and SNR", caption, panels, NAMES)
+    figure, _ = curve_figure(view, "Word accuracy by noise and SNR", caption, panels, NAMES)
     return [replace(figure, name="nmf_fig5"), _table(view)]
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from bench.pipeline.plan import Row
 from bench.scoring import Score
-from bench.systems import NOISY
+from bench.systems import INPUT
 
 MOST_SYSTEMS = 8
 
@@ -24,11 +24,11 @@ def choose(rows: list[Row]) -> list[tuple[str, list[Row]]]:
     groups = _by_mixture([row for row in rows if row.mixture.snr_db != inf] or rows)
     for score in (score for scorer in rows[0].protocol.scorers for score in scorer.scores):
         merits = _merits(groups, score)
-        of_input = merits.pop(NOISY.label, {})
+        of_input = merits.pop(INPUT.label, {})
         if merits:
             systems = _best_systems(rows, merits)
             reasons = _reasons(groups, [merits[system] for system in systems], of_input, score)
-            shown = [NOISY.label, *systems]
+            shown = [INPUT.label, *systems]
             return [(why, [groups[name][s] for s in shown]) for name, why in reasons.items()]
     return []
 
@@ -52,7 +52,7 @@ def _merits(groups: Groups, score: Score) -> Merits:
 def _best_systems(rows: list[Row], merits: Merits) -> list[str]:
     """Each denoiser's best setting, then the next best while there is room, in the run's order."""
     denoisers = {row.system.label: row.system.config["name"] for row in rows}
-    del denoisers[NOISY.label]
+    del denoisers[INPUT.label]
 
     def rank(system: str) -> tuple[int, float]:
         """A system that failed on some rows never outranks one that did not."""

@@ -16,7 +16,7 @@ from bench.pipeline.protocol import Protocol
 from bench.pipeline.tasks import Outcome, look_up
 from bench.scoring import Scorer, Values
 from bench.settings import Job, from_config
-from bench.systems import NOISY, Lookup, System
+from bench.systems import INPUT, Lookup, System
 from denoisers.base import NOISE_TYPE, SPEAKER
 
 
@@ -65,20 +65,20 @@ class Row:
 class Benchmark:
     """The systems that share a protocol, with their rows.
 
-    `yardstick_rows` measure a recognizer on clean speech. They are in no table.
+    `clean_speech_rows` measure a recognizer on clean speech. They are in no table.
     """
 
     protocol: Protocol
     systems: list[System]
     rows: list[Row]
-    yardstick_rows: list[Row]
+    clean_speech_rows: list[Row]
 
     @classmethod
     def of(cls, protocol: Protocol, systems: Sequence[System]) -> "Benchmark":
-        systems = [NOISY, *systems] if protocol.dataset.has_input else list(systems)
+        systems = [INPUT, *systems] if protocol.dataset.has_input else list(systems)
         rows = rows_of(protocol, systems)
-        yardsticks = [row for clean in protocol.yardsticks() for row in rows_of(clean, [NOISY])]
-        return cls(protocol, systems, rows, yardsticks)
+        on_clean = [row for clean in protocol.on_clean_speech() for row in rows_of(clean, [INPUT])]
+        return cls(protocol, systems, rows, on_clean)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Plan:
 
     @property
     def rows(self) -> list[Row]:
-        return [row for each in self.benchmarks for row in (*each.rows, *each.yardstick_rows)]
+        return [row for each in self.benchmarks for row in (*each.rows, *each.clean_speech_rows)]
 
 
 def plan_run(
@@ -117,10 +117,12 @@ def plan_run(
         key = fingerprint(_protocol_values(job))
         first_jobs.setdefault(key, job)
         for system in systems_of(job) if systems_of else [system_of(job)]:
-            if system.label == NOISY.label:
+            if system.label == INPUT.label:
                 raise BenchError("'noisy' stands for the input: give the denoiser another name")
             system.validate()
-            systems.setdefault(key, {})[system.label] = system
+            earlier = systems.setdefault(key, {}).setdefault(system.label, system)
+            if earlier.config != system.config:
+                raise BenchError(f"two systems are both called '{system.label}': rename one")
     selections = {key: from_config(Selection, job.config) for key, job in first_jobs.items()}
 
     benchmarks = []

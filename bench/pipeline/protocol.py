@@ -52,7 +52,7 @@ class Protocol:
         scorers = [name for scorer in self.scorers for name in scorer.code]
         return [tasks.__name__, *self.dataset.code, *scorers]
 
-    def yardsticks(self) -> list["Protocol"]:
+    def on_clean_speech(self) -> list["Protocol"]:
         """For each scorer that asks for it, the protocol that measures it on clean speech."""
         return [
             replace(self, dataset=self.dataset.without_noise(count), scorers=[scorer])

@@ -15,8 +15,7 @@ from bench.fingerprint import fingerprint
 from bench.pipeline.plan import Benchmark, Plan, Row
 from bench.scoring import Score, Scorer
 from bench.store import Run
-from bench.store.run import SCORE_FACTS
-from bench.systems import NOISY
+from bench.systems import INPUT
 
 LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "soundfile", "pesq", "pystoi")
 #: Characters of a hash that name a recording in the rows.
@@ -93,7 +92,9 @@ def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: b
 
 
 def _score_entry(score: Score, scorer: Scorer) -> dict[str, Any]:
-    return {key: getattr(score, key) for key in SCORE_FACTS} | {"metric": scorer.name}
+    facts = {key: value for key, value in asdict(score).items() if value is not None}
+    del facts["name"]
+    return facts | {"metric": scorer.name}
 
 
 def _system_entries(rows: list[Row]) -> dict[str, Any]:
@@ -101,7 +102,7 @@ def _system_entries(rows: list[Row]) -> dict[str, Any]:
     for row in rows:
         system = row.system
         configs[system.label] = system.config
-        if row.outcome.output and system is not NOISY and not system.reads_files:
+        if row.outcome.output and system is not INPUT and not system.reads_files:
             factors[system.label].append(row.outcome.output.real_time_factor)
     medians = {label: median(each) for label, each in factors.items()}
     return {
@@ -120,7 +121,7 @@ def _protocol_entry(benchmark: Benchmark) -> dict[str, Any]:
         "settings": protocol.swept,
         "config": protocol.config,
     }
-    on_clean_speech = [row.values for row in benchmark.yardstick_rows]
+    on_clean_speech = [row.values for row in benchmark.clean_speech_rows]
     for scorer in protocol.scorers:
         entry |= scorer.provenance()
         for score in scorer.scores:

@@ -1,7 +1,7 @@
 """Sharing a plan's rows out to the workers: first the training, then a task for each mixture."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -15,14 +15,14 @@ from bench.pipeline.progress import Progress
 from bench.pipeline.tasks import Outcome, Output, Request, Task
 from bench.pipeline.workers import DIED, Call, Failure, Tag, Workers
 from bench.scoring import Scorer
-from bench.systems import NOISY, Lookup
+from bench.systems import INPUT, Lookup
 
 #: A system that has killed this many workers and finished no row is not tried further.
 MOST_DEATHS = 3
 
 
 @dataclass(eq=False)
-class Lesson:
+class Fit:
     """A model or a recognizer to train, and the rows that wait for it."""
 
     learner: Model | Scorer
@@ -57,12 +57,12 @@ class Scheduler:
         self.progress.stage("Scoring", len(waiting))
         problems = self._train(waiting)
         for row in waiting:
-            self._blame_untrained(row)
-        if not any(map(_can_be_scored, (row for row in rows if row.system is not NOISY))):
+            self._fail_untrained_scorers(row)
+        if not any(map(_can_be_scored, (row for row in rows if row.system is not INPUT))):
             refuse(problems)
         left = [row for row in waiting if not row.is_done]
         self.progress.rename("Scoring", len(left))
-        self._score(left)
+        self._score(_by_mixture(left), left)
         return problems
 
     def each(self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:
@@ -75,54 +75,55 @@ class Scheduler:
         return {tag: results[tag] for tag in calls}
 
     def _train(self, rows: list[Row]) -> list[str]:
-        lessons = _lessons_for(rows)
-        if not lessons:
+        fits = _fits_for(rows)
+        if not fits:
             return []
-        self.progress.rename("Training", len(lessons) + len(rows))
-        self._give_head_start(lessons, rows)
+        self.progress.rename("Training", len(fits) + len(rows))
+        self._give_head_start(fits, rows)
         problems = []
-        calls = {lesson: lesson.call for lesson in lessons}
-        for count, (lesson, result) in enumerate(self.workers.run_apart(calls), 1):
-            problems += self._pass_on(lesson, result)
-            self.progress.rename(f"Training {count}/{len(lessons)}")
+        calls = {fit: fit.call for fit in fits}
+        for count, (fit, result) in enumerate(self.workers.run_apart(calls), 1):
+            problems += self._record_fit(fit, result)
+            self.progress.rename(f"Training {count}/{len(fits)}")
             self.progress.advance()
         return list(dict.fromkeys(problems))
 
-    def _give_head_start(self, lessons: list[Lesson], rows: list[Row]) -> None:
+    def _give_head_start(self, fits: list[Fit], rows: list[Row]) -> None:
         """Models often share their slowest part, for which all other workers would wait.
 
         So one worker starts on the first model, and the others score the noisy input until it ends.
         """
-        ours = [each for each in lessons if isinstance(each.learner, Model) and not each.is_probed]
+        ours = [each for each in fits if isinstance(each.learner, Model) and not each.is_probed]
         if ours:
             training = self.workers.submit(ours[0].call)
-            inputs = [row for row in rows if row.system is NOISY]
-            self._score(inputs, until=training.done)
+            inputs = _by_mixture([row for row in rows if row.system is INPUT])
+            while_training = takewhile(lambda _: not training.done(), inputs)
+            self._score(while_training, rows)
 
-    def _pass_on(self, lesson: Lesson, result: Failure | str | None) -> list[str]:
+    def _record_fit(self, fit: Fit, result: Failure | str | None) -> list[str]:
         """Give the result of training to the rows that wait for it. Returns the problem, if any."""
-        if lesson.is_probed and result is DIED:
+        if fit.is_probed and result is DIED:
             result = None  # It may have been the probe's one mixture: let each row find out.
         if not isinstance(result, Failure):
-            for row in lesson.rows if lesson.is_probed else []:
-                row.look_up(probe=result)
+            if fit.is_probed:
+                for row in fit.rows:
+                    row.look_up(probe=result)
             return []
-        if isinstance(lesson.learner, Scorer):
-            self.untrained[lesson.learner.digest] = result.reason
-            return [f"{lesson.learner.name}: {result.reason}"]
+        if isinstance(fit.learner, Scorer):
+            self.untrained[fit.learner.digest] = result.reason
+            return [f"{fit.learner.name}: {result.reason}"]
         fault = f"{'training' if result is DIED else 'denoiser'}: {result.reason}"
-        for row in lesson.rows:
+        for row in fit.rows:
             row.outcome = Outcome(fault=fault)
-        return [f"{lesson.learner.system.label}: {fault}"]
+        return [f"{fit.learner.system.label}: {fault}"]
 
-    def _blame_untrained(self, row: Row) -> None:
+    def _fail_untrained_scorers(self, row: Row) -> None:
         for scorer in filter(row.lacks, row.protocol.scorers):
             if scorer.digest in self.untrained:
                 row.outcome.failures[scorer.name] = self.untrained[scorer.digest]
 
-    def _score(self, rows: list[Row], until: Callable[[], bool] = lambda: False) -> None:
-        """Score the rows, mixture by mixture. No new task starts once `until()` is true."""
-        groups = takewhile(lambda _: not until(), _by_mixture(rows))
+    def _score(self, groups: Iterable[list[Row]], rows: list[Row]) -> None:
+        """Score each mixture's group. `rows` are all that wait, in case a system is given up."""
         deaths: Counter[str] = Counter()
         for group, outcomes in self.workers.run(self._calls(groups)):
             for index, row in enumerate(group):
@@ -167,7 +168,7 @@ class Scheduler:
 
     def _settle(self, row: Row, outcome: Outcome) -> None:
         row.outcome = outcome
-        self._blame_untrained(row)
+        self._fail_untrained_scorers(row)
         self.audio_bytes_left -= outcome.kept_bytes
         self.progress.advance()
 
@@ -178,7 +179,9 @@ class Scheduler:
         if (denoised := self.workers.alone(_call(row, [request], []))) is DIED:
             return None
         outcome: Outcome = denoised[0]
-        for scorer in [] if outcome.fault else self._trained_scorers(row):
+        if outcome.fault:
+            return outcome
+        for scorer in self._trained_scorers(row):
             scored = self.workers.alone(_call(row, [request], [scorer]))
             if scored is DIED or scored[0].fault:
                 outcome.failures[scorer.name] = DIED.reason if scored is DIED else scored[0].fault
@@ -195,8 +198,8 @@ class Scheduler:
                     self._settle(row, Outcome(fault="denoiser: not tried, as it kills workers"))
 
 
-def _lessons_for(rows: list[Row]) -> list[Lesson]:
-    lessons: dict[str | None, Lesson] = {}
+def _fits_for(rows: list[Row]) -> list[Fit]:
+    fits: dict[str | None, Fit] = {}
     for row in rows:
         learners: list[Model | Scorer]
         learners = [
@@ -205,8 +208,8 @@ def _lessons_for(rows: list[Row]) -> list[Lesson]:
         if row.system.is_outside or row.system.denoiser.learns_from:
             learners.append(row.model)
         for learner in learners:
-            lessons.setdefault(learner.digest, Lesson(learner)).rows.append(row)
-    return list(lessons.values())
+            fits.setdefault(learner.digest, Fit(learner)).rows.append(row)
+    return list(fits.values())
 
 
 def _can_be_scored(row: Row) -> bool:

@@ -50,7 +50,7 @@ class Hmm(Recognizer):
         known, needed = ({word for u in part for word in u.words or ()} for part in (train, test))
         if not known or len(known) > MOST_WORDS:
             cause = f"a training split with transcripts of at most {MOST_WORDS} different words"
-            return f"recognizer=hmm needs {cause}"
+            return f"recognizer=hmm needs {cause}, and recognizer=whisper needs none"
         if missing := sorted(needed - known):
             return f"the training split never says {', '.join(missing[:5])}"
         return None

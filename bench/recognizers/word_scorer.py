@@ -1,7 +1,7 @@
 """A recognizer as a scorer: it hears each output, and its words are counted as HResults does."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -9,12 +9,14 @@ from bench.cache import Cache
 from bench.cache.sources import code_fingerprint
 from bench.corpus.dataset import Dataset
 from bench.corpus.manifest import Recordings, check
-from bench.errors import NotScorable
+from bench.errors import BenchError, NotScorable
 from bench.fingerprint import fingerprint
 from bench.recognizers import Recognizer
 from bench.scoring import Sample, Score, Scorer, Values, declared_scores
 from bench.settings import Config, build, parameters
-from recognizer.scoring import count
+from recognizer.scoring import Counts, count
+
+_COUNTED = [field.name for field in fields(Counts)]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class WordScorer(Scorer):
     @classmethod
     def of(cls, metric: Config, config: Config, dataset: Dataset, cache: Cache) -> Self:
         """Raises `NotScorable` if the recognizer that `config` describes cannot score this data."""
+        scores = declared_scores(metric)
+        for score in scores:
+            if not score.counts or not set(score.columns) <= set(_COUNTED):
+                raise BenchError(f"{score.name} needs `counts`, made of {', '.join(_COUNTED)}")
         if all(utterance.words is None for utterance in dataset.utterances):
             raise NotScorable("the corpus has no transcripts")
         recognizer: Recognizer = build(config, "recognizer")
@@ -48,7 +54,7 @@ class WordScorer(Scorer):
         signals = tuple(signal for signal, _ in pairs)
         check(getattr(signal, "speech", signal) for signal in signals)
         training = Recordings(signals, dataset.rate, tuple(words for _, words in pairs))
-        return cls(metric["name"], declared_scores(metric), config, training, cache, bool(own))
+        return cls(metric["name"], scores, config, training, cache, bool(own))
 
     def _build(self) -> Recognizer:
         recognizer: Recognizer = build(self.config, "recognizer")

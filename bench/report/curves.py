@@ -38,7 +38,7 @@ def has_bars(looks: Mapping[str, Look]) -> bool:
     return sum(not look.faint for look in looks.values()) <= MOST_CURVES_WITH_BARS
 
 
-def curve_figure(
+def draw_curves(
     title: str,
     caption: str,
     panels: Sequence[Panel],

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from bench.report import plots, style
 from bench.report.analysis import Analysis, ProtocolSummary
-from bench.report.curves import Panel, curve_figure, has_bars
+from bench.report.curves import Panel, draw_curves, has_bars
 from bench.report.looks import MOST_CURVES, palette_of, thinned
 from bench.report.wording import decimals, has_value, key_title, settings_names
 from bench.scoring import RELATIVE_PESQ, Score
@@ -130,7 +130,7 @@ def _against_snr(
     protocol: ProtocolSummary, scores: list[Score], looks: dict[str, style.Look]
 ) -> Figure:
     lines = protocol.lines("snr")
-    return curve_figure(
+    return draw_curves(
         _title("Scores against SNR", protocol),
         f"Means over {protocol.noises or 'all files'}.{_bars(lines, looks)}",
         _per_score(scores, lines, "snr_db"),
@@ -146,7 +146,7 @@ def _by_noise(
     lines = protocol.lines("noise_snr")
     lines = lines[lines["score"] == score.name]
     per_noise = lines.groupby("noise", sort=False)
-    return curve_figure(
+    return draw_curves(
         f"{score.title} against SNR",
         f"One panel for each noise.{_bars(lines, looks)}",
         [_panel(str(noise), own, "snr_db", scale="all") for noise, own in per_noise],
@@ -163,7 +163,7 @@ def _against_key(analysis: Analysis, scores: list[Score], key: str, keys: list[s
     caption = _scope(analysis.protocols)
     if len(flat):
         caption += " Flat lines: systems without this setting."
-    return curve_figure(
+    return draw_curves(
         f"Scores against {key_title(key)}",
         caption + _bars(lines, looks),
         _per_score(scores, lines, key),

@@ -27,7 +27,7 @@ def points(
     panel.scatter(lines[statistic], y, 14, colours, zorder=3)
     for failed in y[lines["own_failures"] > 0]:
         place = {"ha": "center", "va": "center", "transform": panel.get_yaxis_transform()}
-        panel.text(0.5, failed, "failed", place, size=8, color=style.MUTED)
+        panel.text(0.5, failed, "failed", place, size=8, color=style.MUTED, backgroundcolor="w")
 
 
 def heat_map(panel: Axes, lines: pd.DataFrame, x_key: str, y_key: str, score: Score) -> None:

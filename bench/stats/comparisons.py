@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bench.scoring import Score
+from bench.scoring import KNOWN_RATES, Score
 from bench.stats.groups import Groups
 from bench.stats.intervals import ALPHA, Codes, Floats, holm
 from bench.stats.pairing import MIXTURE_KEYS, PairedTable, pair
@@ -16,7 +16,7 @@ from bench.store.run import ProtocolRows
 def paired_difference(
     first: pd.DataFrame,
     second: pd.DataFrame,
-    score: str,
+    score: str | Score,
     *,
     by: Sequence[str] = (),
     on: Sequence[str] = MIXTURE_KEYS,
@@ -34,6 +34,8 @@ def paired_difference(
     The `by` columns, difference, low, high, p (not adjusted), utterances, rows, failures_first
     and failures_second (rows that only this side lacks) and left_out.
     """
+    if isinstance(score, str):
+        score = Score(score, score, counts=KNOWN_RATES.get(score))
     sides = [first.assign(system="first"), second.assign(system="second")]
     table = pair(pd.concat(sides, ignore_index=True), list(dict.fromkeys([*on, *by])))
     terms, groups = table.terms(score), Groups.by(table.mixtures, by)
@@ -76,7 +78,7 @@ def compare_within(run: Run, protocol: ProtocolRows) -> pd.DataFrame:
 
 
 def _all_pairs(table: PairedTable, score: Score, clusters: Codes) -> dict[str, object]:
-    terms = table.terms(score.name)
+    terms = table.terms(score)
     used = terms.usable & (table.mixtures["snr_db"] != np.inf).to_numpy()
     # Each cluster is summed first and then stands for one mixture: there may be very many pairs.
     present, codes = np.unique(clusters[used], return_inverse=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bench.errors import BenchError
-from bench.scoring import POOLED_FROM_COUNTS
+from bench.scoring import Score
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.store import NOISY
 from bench.store.run import distinct
@@ -55,12 +55,12 @@ class PairedTable:
         grid[self.places] = True
         return grid
 
-    def terms(self, score: str) -> Terms:
-        if counts := POOLED_FROM_COUNTS.get(score):
+    def terms(self, score: Score) -> Terms:
+        if counts := score.counts:
             values, totals = counts.terms({name: self.grid(name) for name in counts.columns})
             weights = np.fmax.reduce(totals)
         else:
-            values, weights = self.grid(score), np.ones(len(self.mixtures))
+            values, weights = self.grid(score.name), np.ones(len(self.mixtures))
         # The noisy input shows which mixtures can be scored. Without it, any system does.
         deciding = values if self.noisy is None else values[[self.noisy]]
         return Terms(values, weights, np.any(~np.isnan(deciding), axis=0))

@@ -45,7 +45,7 @@ def summarize_protocol(run: Run, protocol: ProtocolRows) -> pd.DataFrame:
 
 
 def _statistics(table: PairedTable, score: Score, conditions: Groups, resample: str) -> Columns:
-    terms = table.terms(score.name if score.is_stored else "pesq_raw")
+    terms = table.terms(score if score.is_stored else Score("pesq_raw", "Raw PESQ"))
     used, clusters = conditions.within(terms.usable), table.clusters(resample)
     noisy = np.full(len(clusters), np.nan) if table.noisy is None else terms.values[table.noisy]
     if score.is_stored:

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bench.scoring import Score
+from bench.scoring import KNOWN_RATES, Rate, Score
 
 #: The system that stands for the unprocessed input.
 NOISY = "noisy"
 REQUIRED_COLUMNS = ["system", "denoiser", "utterance", "speaker", "noise", "snr_db", "failure"]
-#: The keys of a score's entry in run.json.
-SCORE_FACTS = [field.name for field in fields(Score) if field.name != "name"]
+#: The keys that a score's entry in run.json must have.
+SCORE_FACTS = [field.name for field in fields(Score) if field.name not in ("name", "counts")]
 _OPTIONAL_TEXT = ["side_information", "mixture", "reference", "transcript", "recognized"]
 _TEXT_COLUMNS = {*REQUIRED_COLUMNS, *_OPTIONAL_TEXT} - {"snr_db"}
 
@@ -109,7 +109,9 @@ def score_of(name: str, entry: Mapping[str, Any]) -> Score:
     """A score from its entry in run.json."""
     facts = {key: entry[key] for key in SCORE_FACTS}
     facts["range"] = tuple(facts["range"])
-    return Score(name, **facts)
+    if counts := entry.get("counts"):
+        return Score(name, **facts, counts=Rate(counts["total"], tuple(counts["errors"])))
+    return Score(name, **facts, counts=KNOWN_RATES.get(name))
 
 
 def distinct(table: pd.DataFrame, keys: Sequence[str]) -> tuple[NDArray[np.intp], pd.DataFrame]:

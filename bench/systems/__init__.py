@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from os.path import isfile
 from typing import Any, ClassVar
 
 from bench.cache.sources import code_fingerprint, is_code
@@ -21,7 +22,11 @@ Process = Callable[[Audio, Mixture | None], tuple[Audio, float]]
 
 
 class Lookup(ABC):
-    """A system that needs to know which mixture it hears, and so cannot be a denoiser."""
+    """A system that the harness gives the whole mixture, and that checks its own output.
+
+    These are ours alone: one finds a file, one reads the clean speech, and one reads the mixture
+    at another rate for a user's function.
+    """
 
     learns_from: ClassVar[tuple[str, ...]] = ()
     side_information: ClassVar[tuple[str, ...]] = ()
@@ -104,7 +109,9 @@ class System:
     def code(self) -> list[str]:
         """Any parameter may name code, such as a function or a voice activity detector."""
         texts = [value for value in parameters(self.config).values() if isinstance(value, str)]
-        named = [text for text in texts if ("." in text or ":" in text) and is_code(text)]
+        # A file such as bench.wav may look like a name in one of our packages.
+        dotted = [text for text in texts if ("." in text or ":" in text) and not isfile(text)]  # noqa: PTH113
+        named = [text for text in dotted if is_code(text)]
         return [self.config["_target_"], *named]
 
     @cached_property
@@ -144,4 +151,5 @@ class System:
         return denoise
 
 
-NOISY = System("noisy", {"name": "noisy", "_target_": "bench.systems.Unprocessed"})
+#: The noisy input, as a system.
+INPUT = System("noisy", {"name": "noisy", "_target_": "bench.systems.Unprocessed"})

@@ -190,6 +190,8 @@ def test_the_frames_are_the_saved_files(cli, arrays):
         (lambda a: {"noisy": ["a.wav", "b.wav", "c.wav"]}, "bench.score"),
         (lambda a: {"noisy": [x * np.nan for x in a["noisy"]]}, "NaN"),
         (lambda a: {"clean": [x * 0 for x in a["clean"]]}, r"clean\[0\] is silent"),
+        (lambda a: {"noisy": [x * 32768 for x in a["noisy"]]}, "far off the ±1 scale"),
+        (lambda a: {"noisy": [(x, 8000) for x in a["noisy"]]}, "samples alone"),
         (lambda a: {"noisy": []}, "no recordings"),
         (lambda a: {"noisy": 3}, "must be a list"),
         (lambda a: {"noisy": None}, "add noisy="),

@@ -13,7 +13,7 @@ from bench.papers.loading import studies_of
 from bench.pipeline.plan import system_of
 from bench.settings import from_config
 from bench.store import Run
-from bench.systems import NOISY
+from bench.systems import INPUT
 
 SCORES = {
     "pesq": ("pesq_raw", "Raw PESQ", "", [-0.5, 4.5]),
@@ -25,7 +25,7 @@ SCORES = {
 @cache
 def expanded(name):
     [study] = studies_of(Arguments.parse([f"experiment={name}"]))
-    systems = {system.label: system for system in [NOISY, *map(system_of, study.jobs)]}
+    systems = {system.label: system for system in [INPUT, *map(system_of, study.jobs)]}
     return study.experiment, study.jobs, systems
 
 

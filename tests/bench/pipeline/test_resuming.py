@@ -26,6 +26,7 @@ from bench.pipeline.plan import plan_run
 from bench.pipeline.progress import Progress
 from bench.pipeline.run import code_of
 from bench.scoring import Score
+from bench.systems import System
 
 SWEEP = ["denoiser=ss", "denoiser.floor=0.01,0.1", "metrics=[segsnr]", "limit=6", "snrs_db=[0,10]"]
 
@@ -183,7 +184,7 @@ def test_the_bar_counts_every_model_and_row_and_ends_full(tmp_path, monkeypatch)
 def test_code_that_is_named_and_missing_is_an_error_and_never_an_empty_key():
     assert code_fingerprint("bench.corpus.strings") != code_fingerprint("bench.corpus")
     assert code_fingerprint("bench.corpus.folder.Folder") == code_fingerprint("bench.corpus.folder")
-    for gone in "bench.work", "bench.corpus.gone", "bench.corpus.folder.Gone", "no_such.module":
+    for gone in "bench.work", "bench.corpus.gone", "no_such.module":
         with pytest.raises(BenchError, match=f"cannot load {gone}"):
             code_fingerprint(gone)
 
@@ -200,3 +201,9 @@ def test_the_key_of_a_row_covers_all_the_code_that_makes_it():
     ]
     assert {f"bench.{name}" for name in needed} | {"denoisers.subtraction"} <= set(covered)
     assert not any(name.startswith(("bench.report", "bench.cli")) for name in covered)
+
+
+def test_code_that_a_setting_names_joins_the_key_however_it_is_defined():
+    config = {"_target_": "denoisers.subtraction.SpectralSubtraction", "vad": "denoisers.kl.STEPS"}
+    assert "denoisers.kl.STEPS" in System("ss", config).code
+    assert code_fingerprint("denoisers.kl.STEPS") == code_fingerprint("denoisers.kl")

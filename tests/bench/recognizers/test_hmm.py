@@ -1,6 +1,10 @@
 from collections import Counter
+from pathlib import Path
+
+import pytest
 
 import bench
+from bench import stats, store
 from bench.corpus.noise import Synthetic
 from bench.recognizers.hmm import Hmm
 
@@ -19,3 +23,17 @@ def test_multi_condition_training_makes_fewer_errors_in_noise():
     errors = rows.substitutions + rows.deletions + rows.insertions
     total = errors.groupby(rows["recognizer.training"]).sum()
     assert total["multi"] < total["clean"] / 2
+
+
+def test_another_score_of_words_is_one_yaml_file(cli):
+    Path("own/metric").mkdir(parents=True)
+    file, entry = Path("own/metric/correct.yaml"), "from_recognizer: true\nscores: {correct: {%s}}"
+    words = ["--config-dir=own", "denoiser=wiener", "snrs_db=[5]", "noise.types=[car]", "limit=2"]
+    file.write_text(entry % "label: Correct")
+    assert "correct needs `counts`" in cli(*words, "metrics=[correct]")[1]
+    file.write_text(entry % "label: C, counts: {total: words, errors: [substitutions, deletions]}")
+    assert cli(*words, "metrics=[correct]", "out=run")[0] == 0
+    run = store.open_run("run")
+    total = run.rows.query("system == 'noisy'").sum(numeric_only=True)
+    expected = 100 * (1 - (total.substitutions + total.deletions) / total.words)
+    assert stats.summarize(run)["mean"][0] == pytest.approx(expected)

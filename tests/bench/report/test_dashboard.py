@@ -203,9 +203,10 @@ def test_report_finishes_a_run_and_spares_what_is_not_its_own(cli, tmp_path, mon
 
     (tmp_path / "site").mkdir()
     (tmp_path / "site/index.html").write_text("mine")
-    for out in "site", "site/index.html", "runs/1":
+    causes = {"site": "is not empty", "site/index.html": "is a file", "runs/1": "holds a run"}
+    for out, cause in causes.items():
         status, printed = cli("report", "runs/1", "runs/2", f"out={out}")
-        assert status == 2 and "is not empty" in printed
+        assert status == 2 and cause in printed
     assert (tmp_path / "site/index.html").read_text() == "mine"
     for _ in range(2):
         assert cli("report", *(tmp_path / "runs").iterdir(), "out=runs/all")[0] == 0
