@@ -1,5 +1,7 @@
 """Reading, writing, resampling and cutting audio."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,18 +23,48 @@ MAX_DURATION_S = 2 * 3600
 LENGTH_TOLERANCE_S = 0.1
 
 
-def audio_files(folder: Path, extensions: set[str] = EXTENSIONS) -> list[Path]:
-    """Every audio file below a folder, in a fixed order, without hidden files and folders."""
+def audio_files(
+    folder: Path, extensions: set[str] = EXTENSIONS, *, with_aliases: bool = False
+) -> list[Path]:
+    """Every audio file below a folder, in a fixed order, without hidden files and folders.
+
+    Links are followed. A file that a link gives a second name, as `latest -> v1` does, is listed
+    once, under its own name, unless `with_aliases` asks for both.
+    """
     if not folder.is_dir():
         raise BenchError(f"{folder} is not a folder" + ("" if folder.exists() else ": not found"))
-    import glob  # unlike Path.rglob, it follows links and leaves out hidden names
-
-    names = sorted(glob.iglob("**/*", root_dir=folder, recursive=True))  # noqa: PTH207
-    paths = [folder.absolute() / name for name in names if Path(name).suffix.lower() in extensions]
-    files = [path for path in paths if not path.is_dir()]
-    if not files:
+    found = {
+        path: real
+        for path, real in _walk(folder.absolute(), [folder.resolve()])
+        if path.suffix.lower() in extensions
+    }
+    if not found:
         raise BenchError(f"{folder} holds no audio files ({', '.join(sorted(extensions))})")
-    return files
+    return sorted(found if with_aliases else _without_aliases(found, folder), key=str)
+
+
+def _walk(folder: Path, way_here: list[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each file's path, and where it really lies. A link back to a folder above is not followed."""
+    for entry in os.scandir(folder):
+        if entry.name.startswith("."):
+            continue
+        path = folder / entry.name
+        real = Path(os.path.realpath(path)) if entry.is_symlink() else way_here[-1] / entry.name
+        if not path.is_dir():
+            yield path, real
+        elif not any(above.is_relative_to(real) for above in way_here):
+            yield from _walk(path, [*way_here, real])
+
+
+def _without_aliases(found: dict[Path, Path], folder: Path) -> list[Path]:
+    """Links to one file outside the folder are aliases only if they have the same name.
+
+    A store such as git-annex keeps any two files of equal content as one.
+    """
+    root, real_root = folder.absolute(), folder.resolve()
+    own = {r: p for p, r in found.items() if real_root / p.relative_to(root) == r}
+    linked = {(r, p.name): p for p, r in sorted(found.items(), reverse=True) if r not in own}
+    return [*own.values(), *linked.values()]
 
 
 def relative_name(path: Path, root: Path) -> str:

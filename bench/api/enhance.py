@@ -78,7 +78,7 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
 
     @cache
     def trained(rate: int) -> Model:
-        data = replace(selection.training_data(), sample_rate=rate)
+        data = replace(selection, sample_rate=rate).training_data()  # type: ignore[arg-type]
         return Model.of(system, data, selection.seed, salted_cache(cache_folder, selection.code))
 
     def model_at(rate: int) -> Model:

@@ -57,8 +57,8 @@ def score(
 
 def _unused_references(clean: Path, mixtures: list[Mixture]) -> list[str]:
     references = audio_files(clean) if clean.is_dir() else []
-    used = {mixture.audio.path for mixture in mixtures if isinstance(mixture.audio, Clip)}
-    unused = [path.name for path in references if path not in used]
+    used = {mixture.audio.path.resolve() for mixture in mixtures if isinstance(mixture.audio, Clip)}
+    unused = [path.name for path in references if path.resolve() not in used]
     if not unused:
         return []
     return [

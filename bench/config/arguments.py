@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -83,6 +84,22 @@ class Arguments:
         for key in self.keys:
             if (top := key.partition(".")[0]) not in keys:
                 raise unknown(f"key for {command}", top, keys)
+
+    def check_repeats(self, choices: Collection[str]) -> None:
+        """Of two values for a key the later counts, as in Hydra, so that a script can amend itself.
+
+        But whoever names two of these `choices`, such as two denoisers, wants both.
+        """
+        values: dict[str, list[str]] = {}
+        for override in self.overrides:
+            values.setdefault(key_of(override), []).append(override.partition("=")[2])
+        for key, given in values.items():
+            if len(set(given)) == 1:
+                continue
+            if key in choices:
+                each = f"{key}={','.join(given)}"
+                raise BenchError(f"{key} is given more than once. To run each, use {each}")
+            print(f"{key} is given more than once: {key}={given[-1]} counts.", file=sys.stderr)
 
     def without(self, key: str) -> "Arguments":
         """The same, less the overrides of a top-level key."""

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import QuotedString
+from hydra.core.override_parser.types import QuotedString, RangeSweep
 from hydra.errors import HydraException
 
 from bench.errors import BenchError
 
+MAX_JOBS = 10_000
 #: Keys of which a run has one value.
 UNSWEPT = ("out", "cache", "cache_audio_gb", "workers", "dask", "shards", "resample")
 #: Keys that take a list, where commas without brackets can only mean that list.
@@ -59,11 +60,22 @@ def _as_typed(key: str, text: str) -> list[str]:
 def _by_hydras_grammar(override: str) -> list[Any]:
     try:
         parsed = OverridesParser.create().parse_override(override)
+        if isinstance(steps := parsed.value(), RangeSweep):
+            _check_range(override, steps)
         if parsed.is_sweep_override():
             return list(parsed.sweep_iterator(_unquoted))
     except HydraException as error:
         raise BenchError(f"cannot read {override}: {str(error).splitlines()[0]}") from error
     return [parsed.value()]
+
+
+def _check_range(override: str, steps: RangeSweep) -> None:
+    """Before its values are listed, which may take all the memory that there is."""
+    assert steps.start is not None and steps.stop is not None
+    if not steps.step:
+        raise BenchError(f"{override} has a step of 0")
+    if not (steps.stop - steps.start) / steps.step <= MAX_JOBS:
+        raise BenchError(f"{override} is over the limit of {MAX_JOBS:,} settings")
 
 
 def _unquoted(value: Any) -> Any:

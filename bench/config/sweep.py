@@ -19,12 +19,11 @@ from bench.config import composition
 from bench.config.arguments import Arguments
 from bench.config.catalogue import read_yaml
 from bench.config.composition import Tree
-from bench.config.overrides import UNSWEPT, Axis, parse_override
+from bench.config.overrides import MAX_JOBS, UNSWEPT, Axis, parse_override
 from bench.errors import BenchError, refuse, unknown
 from bench.settings import Job
 
 GROUPS = ("denoiser", "corpus", "noise", "recognizer")
-MAX_JOBS = 10_000
 #: The overrides of each sweep of one run.
 Sweeps = Sequence[Sequence[str]]
 #: One sweep: every combination of these axes' values, by key.
@@ -50,6 +49,7 @@ def jobs_of_runs(arguments: Arguments, runs: Sequence[Sweeps]) -> list[list[Job]
         expansion = _Expansion(arguments)
         found = [expansion.jobs(sweeps) for sweeps in runs]
         expansion.refuse_unused()
+        arguments.check_repeats(GROUPS)
         return found
     except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
         raise BenchError(f"in the configuration: {' '.join(str(error).split())}") from error
@@ -99,7 +99,9 @@ class _Expansion:
         for axis, value in values:
             if composition.assign(config, axis, value):
                 given[axis.key] = value
-        self.used |= set(given)
+        # No code reads a key that is added at the top. It can serve only in an interpolation.
+        added = {key for key in given if "." not in key and key not in self.on_offer}
+        self.used |= {key for key in given if key not in added or f"${{{key}" in str(config)}
         resolved = composition.resolve(config, self.arguments.catalogue)
         # What only another sweep sets stands at its default, so that equal settings look equal.
         given = _values_of(resolved | {"metrics": config["metrics"]}, swept) | given

@@ -15,15 +15,17 @@ class Folder(Corpus):
     """Each speaker's last files by name test, those before them develop, and the rest train.
 
     Files that lie in the root itself count as one speaker's. A .txt beside a file transcribes it.
+    By default one file of each speaker tests, or all of them if there are no speakers' folders.
     """
 
     root: Path
-    test_per_speaker: int = 1
+    test_per_speaker: int | None = None
     dev_per_speaker: int = 0
 
     def __post_init__(self) -> None:
-        require(self, "test_per_speaker", 1)
         require(self, "dev_per_speaker", 0)
+        if self.test_per_speaker is not None:
+            require(self, "test_per_speaker", 1)
 
     def load(self) -> Manifest:
         speakers = defaultdict(list)
@@ -31,11 +33,22 @@ class Folder(Corpus):
         for path in words:
             first, *rest = path.relative_to(self.root).parts
             speakers[first if rest else self.root.name].append(path)
+        all_but_dev = max(len(words) - self.dev_per_speaker, 1)
+        tested = self.test_per_speaker or (1 if len(speakers) > 1 else all_but_dev)
+
         utterances = []
         for speaker, paths in speakers.items():
             for index, path in enumerate(paths):
-                after = len(paths) - 1 - index - self.test_per_speaker
+                after = len(paths) - 1 - index - tested
                 split = "test" if after < 0 else "dev" if after < self.dev_per_speaker else "train"
                 name = relative_name(path, self.root)
                 utterances.append(Utterance(name, speaker, split, Clip(path), words[path]))
-        return Manifest(tuple(utterances))
+        return Manifest(tuple(utterances), notes=self._notes(len(words), len(speakers)))
+
+    def _notes(self, files: int, speakers: int) -> tuple[str, ...]:
+        if self.test_per_speaker or speakers in (1, files):
+            return ()
+        return (
+            f"Of the folder's {files:,} files, {speakers:,} are the test split: the last of each "
+            "speaker. Set corpus.test_per_speaker for more.",
+        )

@@ -79,13 +79,15 @@ class Mixture:
 class Manifest:
     """A corpus. With `mixtures` it is ready-made, and no noise is added to it.
 
-    `multi_condition` is its own noisy training set for a recognizer, if it has one.
+    `multi_condition` is its own noisy training set for a recognizer, if it has one. `notes` say
+    what the loader chose for the user.
     """
 
     utterances: tuple[Utterance, ...]
     mixtures: tuple[Mixture, ...] = ()
     synthetic: bool = False
     multi_condition: tuple[Utterance, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.utterances) + len(self.mixtures) > MAX_UTTERANCES:
@@ -118,8 +120,9 @@ class Corpus(ABC):
 
 
 def parts(signal: Signal) -> Iterable[Signal]:
-    """The recordings that a string was joined from."""
-    return getattr(signal, "clips", [signal])
+    """The recordings of speech that a string was joined from, or a mixture made of."""
+    speech = getattr(signal, "speech", signal)
+    return getattr(speech, "clips", [speech])
 
 
 def check(signals: Iterable[Signal]) -> None:

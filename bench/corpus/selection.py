@@ -1,5 +1,6 @@
 """From the keys that choose a run's audio, such as `corpus` and `snrs_db`, to its dataset."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from math import inf, isnan
 from pathlib import Path
@@ -82,8 +83,7 @@ class Selection:
 
     def _training_data(self, manifest: Manifest, held_out: list[Utterance]) -> TrainingData:
         check(utterance.audio for utterance in held_out)
-        # Scores at two rates are not comparable, so the narrowest recording sets it for all.
-        rate = self.sample_rate or working_rate(min(u.audio.sample_rate for u in held_out))
+        rate = self.sample_rate or _shared_rate(held_out)
         noises = build(self.noise, "noise")
         return TrainingData(manifest, noises, self.training_speech, rate, held_out)
 
@@ -134,3 +134,20 @@ class Selection:
         if missing or not wanted:
             raise BenchError(f"test_noises: no {missing}; choose from {', '.join(noises)}")
         return {name for name in noises if name.lower() in wanted}
+
+
+def _shared_rate(utterances: list[Utterance]) -> int:
+    """Scores at two rates are not comparable, and one stray file must not move all the others."""
+    by_rate = defaultdict(list)
+    for utterance in utterances:
+        by_rate[working_rate(utterance.audio.sample_rate)].append(utterance)
+    if len(by_rate) > 1:
+        groups = [
+            f"{len(group)} would be scored at {rate} Hz, such as {group[0].name}"
+            for rate, group in sorted(by_rate.items())
+        ]
+        raise BenchError(
+            f"the clean recordings have mixed sample rates: {', and '.join(groups)}. "
+            "Choose one for all with sample_rate=8000 or sample_rate=16000"
+        )
+    return next(iter(by_rate))

@@ -11,7 +11,7 @@ from itertools import islice, product
 from pathlib import Path
 from unicodedata import normalize
 
-from bench.audio import Clip
+from bench.audio import EXTENSIONS, Clip
 from bench.corpus.manifest import (
     MAX_UTTERANCES,
     SPLITS,
@@ -27,7 +27,20 @@ from bench.errors import BenchError, refuse
 
 COLUMNS = ("clean", "id", "speaker", "split", "transcript", "noisy", "noise", "snr")
 _SYNONYMS = dict.fromkeys(("path", "file", "audio"), "clean") | {"text": "transcript"}
-_SPLITS = {split: split for split in SPLITS} | dict.fromkeys(("val", "valid", "validation"), "dev")
+#: Headings that stand for a column only where no other heading does.
+_STAND_INS = {
+    "clean": ("wav", "filename", "filepath", "ref", "reference", "target"),
+    "noisy": ("mix", "mixed", "mixture", "degraded"),
+    "speaker": ("spk", "spkr", "talker"),
+    "transcript": ("transcription", "sentence"),
+}
+_SPLITS = (
+    {split: split for split in SPLITS}
+    | dict.fromkeys(("val", "valid", "validation", "development"), "dev")
+    | {"training": "train", "testing": "test"}
+)
+_LIKE_A_SPLIT = re.compile(r"(train|test|dev|val|eval)(ing|id)?([-_\d][-\w]*|set)?")
+_MOST_SPLITS = 12
 #: Titles and notes may stand above the header, within this many lines.
 _HEADER_WITHIN = 20
 
@@ -43,6 +56,8 @@ class Table(Corpus):
     def load(self) -> Manifest:
         problems: list[str] = []
         rows = list(_rows(self.path, problems))
+        if rows:
+            problems += _overlooked(self.path, [row for _, row in rows])
         ready_made = any(row.get("noisy") for _, row in rows)
         utterances: dict[object, tuple[int, Utterance]] = {}
         mixtures, named = [], dict[str, int]()
@@ -106,8 +121,45 @@ class Table(Corpus):
 def _column(heading: str) -> str:
     """`Clean file`, `speaker_id` and `SNR (dB)` are the columns clean, speaker and snr."""
     words = " ".join(re.findall(r"[^\W_]+", heading.lower()))
-    name = re.sub(r" (path|file|audio|name|type|id|db)\b", "", words)
+    name = re.sub(r" (path|file|filepath|filename|audio|name|type|id|db)\b", "", words)
+    name = re.sub(r"^(?:wav |path |file |audio )?(clean|noisy)(?: wave?| speech)?$", r"\1", name)
     return _SYNONYMS.get(name, name)
+
+
+def _columns(headings: list[str]) -> list[str]:
+    columns = [_column(heading) for heading in headings]
+    for meant, stand_ins in _STAND_INS.items():
+        if meant not in columns:
+            columns = [meant if column in stand_ins else column for column in columns]
+    return columns
+
+
+def _overlooked(path: Path, rows: list[Row]) -> list[str]:
+    """Unknown columns are ignored, but not one that may say which audio is to be tested.
+
+    One that holds nothing but the names of splits is the split, whatever its heading.
+    """
+    problems = []
+    for column in [name for name in rows[0] if name not in COLUMNS]:
+        cells = {row[column].lower() for row in rows} - {""}
+        if "split" not in rows[0] and cells and cells <= set(_SPLITS):
+            for row in rows:
+                row["split"] = row[column]
+        elif (
+            "split" not in rows[0]
+            and len(cells) <= _MOST_SPLITS
+            and any(map(_LIKE_A_SPLIT.fullmatch, cells))
+        ):
+            problems.append(
+                f"{path}: the column `{column}` seems to give splits. Name it `split`, with "
+                f"values from {', '.join(SPLITS)}, or remove it to test every row"
+            )
+        elif "noisy" not in rows[0] and any(Path(c).suffix in EXTENSIONS for c in cells):
+            problems.append(
+                f"{path}: the column `{column}` names audio files. Name it `noisy` if they are "
+                "the mixtures to denoise, or remove it to have noise added to the clean files"
+            )
+    return problems
 
 
 def _header(path: Path, text: str) -> tuple[int, str, list[str]]:
@@ -116,7 +168,7 @@ def _header(path: Path, text: str) -> tuple[int, str, list[str]]:
     for (index, line), delimiter in product(
         enumerate(islice(StringIO(text), _HEADER_WITHIN)), ",;\t|"
     ):
-        columns = [_column(cell) for cell in line[:10_000].split(delimiter)]
+        columns = _columns(line[:10_000].split(delimiter))
         if "clean" in columns:
             readings.append((-len(set(columns) & set(COLUMNS)), index, delimiter, columns))
     if not readings:
@@ -137,7 +189,8 @@ def _rows(path: Path, problems: list[str]) -> Iterator[tuple[int, Row]]:
         where = f"{path}, row {above + 1}"
         if column in COLUMNS and columns.count(column) > 1:
             problems.append(f"{where}: several columns mean `{column}`")
-        for meant in get_close_matches(column, set(COLUMNS) - set(columns), 1, 0.8):
+        absent = () if column in COLUMNS else set(COLUMNS) - set(columns)
+        for meant in get_close_matches(column, absent, 1, 0.8):
             problems.append(f"{where}: is the column `{column}` meant to be `{meant}`? Rename it")
     width = max(index for index, column in enumerate(columns, 1) if column)
     lines = islice(StringIO(text), above + 1, None)

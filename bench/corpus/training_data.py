@@ -1,5 +1,6 @@
 """The audio that denoisers learn from, checked to hold nothing that is scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -40,7 +41,7 @@ class TrainingData:
                     f"speaker {speaker} has no recordings to train a speaker-dependent model on: "
                     "set denoiser.supervision=noise or none"
                 )
-            self._speech[speaker] = self._checked([u.audio for u in own or self.general_speech])
+            self._speech[speaker] = self.checked([u.audio for u in own or self.general_speech])
         return self._speech[speaker]
 
     def noise_types(self) -> dict[str, Signal]:
@@ -57,10 +58,11 @@ class TrainingData:
                     f"there is no training noise of type '{name}' among {', '.join(types)}: supply "
                     "it with noise=folder, or pool them with denoiser.supervision=none"
                 )
-            self._noise[name] = self._checked([types[name]] if name else list(types.values()))
+            self._noise[name] = self.checked([types[name]] if name else list(types.values()))
         return self._noise[name]
 
-    def _checked(self, signals: list[Signal]) -> Recordings:
+    def checked(self, signals: Sequence[Signal]) -> Recordings:
+        """Training audio, once it is known to be readable and to hold no scored recording."""
         check(signals)
         scored = {part.digest: u for u in self.held_out for part in parts(u.audio)}
         leaks = [
@@ -70,7 +72,7 @@ class TrainingData:
         return Recordings(tuple(signals), self.sample_rate)
 
     def notes(self, *, ready_made: bool) -> list[str]:
-        notes = []
+        notes = list(self.manifest.notes)
         if None in self._speech and not (self.folder or self.manifest.split("train")):
             notes.append(
                 "The corpus has no training speech, so speech models learned from the embedded "

@@ -30,6 +30,8 @@ def named_experiments(arguments: Arguments) -> list[str]:
 def studies_of(arguments: Arguments) -> list[Study]:
     experiments = load(arguments.catalogue, named_experiments(arguments))
     others = arguments.without(KEY)
+    own = [word for word in arguments.overrides if word not in others.overrides]
+    Arguments(overrides=own).check_repeats([KEY])
     embedded = [_is_embedded(experiment, others.overrides) for experiment in experiments]
     sweeps = [each.plan(embedded=flag) for each, flag in zip(experiments, embedded, strict=True)]
     jobs = sweep.jobs_of_runs(others, sweeps)

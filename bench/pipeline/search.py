@@ -71,8 +71,9 @@ def with_settings(config: Config, settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def space_of(config: Config, fixed: set[str]) -> dict[str, Range]:
-    """The ranges to search, less the keys that the user has set."""
-    entries = {k: v for k, v in (config.get("search") or {}).items() if k not in fixed}
+    """The ranges to search, less the keys that the user has set and those whose range is null."""
+    ranges = (config.get("search") or {}).items()
+    entries = {name: entry for name, entry in ranges if name not in fixed and entry is not None}
     if not entries:
         raise BenchError(
             f"denoiser={config['name']} has nothing to search: add a range, as in "

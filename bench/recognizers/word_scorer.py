@@ -1,14 +1,14 @@
 """A recognizer as a scorer: it hears each output, and its words are counted as HResults does."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from bench.cache import Cache
 from bench.cache.sources import code_fingerprint
 from bench.corpus.dataset import Dataset
-from bench.corpus.manifest import Recordings, check
+from bench.corpus.manifest import Recordings
 from bench.errors import BenchError, NotScorable
 from bench.fingerprint import fingerprint
 from bench.recognizers import Recognizer
@@ -51,9 +51,8 @@ class WordScorer(Scorer):
         pairs = own or recognizer.training_set(
             train, dataset.training_data.noise_types, dataset.seed
         )
-        signals = tuple(signal for signal, _ in pairs)
-        check(getattr(signal, "speech", signal) for signal in signals)
-        training = Recordings(signals, dataset.rate, tuple(words for _, words in pairs))
+        audio = dataset.training_data.checked([signal for signal, _ in pairs])
+        training = replace(audio, transcripts=tuple(words for _, words in pairs))
         return cls(metric["name"], scores, config, training, cache, bool(own))
 
     def _build(self) -> Recognizer:

@@ -3,6 +3,7 @@ _target_: bench.corpus.librispeech.LibriSpeech
 default_limit: 100  # limit=null takes them all
 root: null       # your copy; by default the folder of downloads
 download: false  # true fetches what is missing
+subset: null     # clean or other; by default clean, where both are there
 adapt_per_speaker: 0  # first utterances of each speaker, set aside for speaker-dependent models
 source:
   folder: librispeech

@@ -16,6 +16,6 @@ transition_steps: 10
 training_frames: 41000      # at most, per source
 search:                     # what `tune` tries
   n_bases: {choices: [200, 600, 800]}
-  beta_speech: {low: 0, high: 0.8}
+  beta_speech: {low: 0.05, high: 0.8}  # both at 0 would be the static method
   beta_noise: {low: 0, high: 0.5}
   steps: {choices: [9, 18, 27]}

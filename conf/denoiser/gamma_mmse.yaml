@@ -5,3 +5,5 @@ window_ms: 64
 shift_ms: 16
 tracker: hendriks  # or gerkmann
 prior_ms: 792      # 0.98 at a shift of 16 ms
+search:
+  window_ms: {choices: [32, 48, 64]}  # at least twice the shift
