@@ -95,10 +95,13 @@ def read(
     return samples, rate
 
 
-def write_float(path: Path, audio: Audio, sample_rate: int) -> None:
+def write_float(path: Path, audio: Audio, sample_rate: int, comment: str = "") -> None:
     """Write a 32-bit float WAV, which neither clips nor rounds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, audio, sample_rate, subtype="FLOAT", format="WAV")
+    with soundfile.SoundFile(path, "w", sample_rate, 1, "FLOAT", format="WAV") as file:
+        if comment:
+            file.comment = comment
+        file.write(audio)
 
 
 def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
@@ -139,11 +142,11 @@ class Clip:
         return samples.mean(axis=1), rate
 
     @cached_property
-    def _identity(self) -> tuple[str, int]:
+    def _identity(self) -> tuple[str, int, int]:
         audio, rate = self.decode()
         if not audio.any():
             raise BenchError(f"{self.path} is silent")
-        return fingerprint(audio, rate), rate
+        return fingerprint(audio, rate), rate, len(audio)
 
     @property
     def digest(self) -> str:
@@ -152,6 +155,13 @@ class Clip:
     @property
     def sample_rate(self) -> int:
         return self._identity[1]
+
+    @property
+    def duration_s(self) -> float:
+        return self._identity[2] / self.sample_rate
+
+    def __str__(self) -> str:
+        return str(self.path)
 
     def read(self, sample_rate: int) -> Audio:
         audio, rate = self.decode()

@@ -17,10 +17,11 @@ class OracleMask(Framing, Lookup):
     """The Wiener gain from the true speech and noise powers, applied to the noisy spectrum."""
 
     side_information: ClassVar[tuple[str, ...]] = ("clean audio",)
+    may_shift: ClassVar[bool] = False
 
-    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         stft = self.stft(sample_rate)
         clean = librosa.util.fix_length(mixture.utterance.audio.read(sample_rate), size=len(noisy))
         heard, speech = (stft.analyse(np.pad(x, stft.window)) for x in (noisy, clean))
         gain = wiener_gain(np.abs(speech) ** 2, np.abs(heard - speech) ** 2)
-        return stft.overlap_add(heard * gain.astype(np.float32))[stft.window :][: len(noisy)], 0.0
+        return stft.overlap_add(heard * gain.astype(np.float32))[stft.window :][: len(noisy)]

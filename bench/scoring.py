@@ -60,6 +60,11 @@ class Score:
         return self.counts.columns if self.counts else [self.name]
 
     @property
+    def level_matched_column(self) -> str:
+        """The column with a row's score once its output is brought to the reference's level."""
+        return f"{self.name}_level_matched"
+
+    @property
     def is_stored(self) -> bool:
         """Whether the rows hold it. Relative PESQ is a statistic of many rows."""
         return self != RELATIVE_PESQ
@@ -118,18 +123,27 @@ class Scorer(ABC):
 
     name: str
     scores: tuple[Score, ...]
+    #: Unless a gain cannot change its scores, it also scores each output at a matched level.
+    ignores_level: bool
 
     needs_reference: ClassVar[bool] = False
     needs_transcript: ClassVar[bool] = False
     #: Whether `fit` is slow or may fail, and so is tried once before any row is scored.
     trains: ClassVar[bool] = False
+    #: Whether a run also measures it on the clean speech, as a yardstick for the rest.
+    has_yardstick: ClassVar[bool] = False
     #: Columns that it adds to a row beside those of its scores.
     extra_columns: ClassVar[tuple[str, ...]] = ()
 
     @property
     @abstractmethod
-    def digest(self) -> str | None:
-        """A hash of all that its values depend on, the sample apart. None means do not cache."""
+    def digest(self) -> str:
+        """A hash of all that we can see its values to depend on, the sample apart."""
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether its values serve later runs. A user's code may read weights unseen."""
+        return True
 
     @abstractmethod
     def fit(self) -> Callable[[Sample], Values]:
@@ -141,9 +155,9 @@ class Scorer(ABC):
         return [type(self).__module__]
 
     @property
-    def clean_utterances(self) -> int:
-        """On how many clean utterances a run also measures it, as a yardstick for the rest."""
-        return 0
+    def learns_here(self) -> bool:
+        """Whether it learns from the corpus's training split, in place of coming trained."""
+        return False
 
     def provenance(self) -> dict[str, Any]:
         """What run.json should say of it."""

@@ -84,7 +84,7 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
     def model_at(rate: int) -> Model:
         if system.denoiser.learns_from:
             return trained(working_rate(rate))
-        return Model(system, Training(rate if system.is_outside else working_rate(rate)))
+        return Model(system, Training(rate if system.may_shift else working_rate(rate)))
 
     return model_at
 

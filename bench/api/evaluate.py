@@ -1,6 +1,5 @@
 """`bench.evaluate`: the user's own callables, and built-in denoisers, on arrays or on a corpus."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -96,7 +95,8 @@ def evaluate(
         refuse([reason for each in plan.benchmarks for reason in each.protocol.left_out])
 
     results = Results(pipeline.run(plan, with_clips=True), pipeline.options, command)
-    _report_systems_without_output(plan)
+    _refuse_without_output(plan, results)
+    results.warn_of_failures()
     if folder:
         results.save(folder.path())
     return results
@@ -187,15 +187,10 @@ def _systems_of(
             yield system_of(job, label)
 
 
-def _report_systems_without_output(plan: Plan) -> None:
-    """Warn of a system that failed on every mixture. If all did, there is nothing to return."""
+def _refuse_without_output(plan: Plan, results: Results) -> None:
+    """If every system failed on every mixture, there is nothing to return."""
     rows = [row for row in plan.rows if row.system is not INPUT]
-    working = {row.system.label for row in rows if row.outcome.output}
-    failed = {row.system.label: row for row in rows if row.system.label not in working}
-    for label, row in failed.items():
-        message = f"{label} failed on every mixture: {row.failure.removeprefix('denoiser: ')}"
-        if not working:
-            function = row.system.in_process
-            cause = function.last_error if isinstance(function, LiveFunction) else None
-            raise BenchError(message) from cause
-        warnings.warn(message, stacklevel=3)
+    if not any(row.outcome.output for row in rows):
+        function = rows[0].system.in_process
+        cause = function.last_error if isinstance(function, LiveFunction) else None
+        raise BenchError("\n".join(results.total_failures)) from cause

@@ -7,6 +7,8 @@ import pandas as pd
 from bench.audio import write_float
 from bench.config import sweep
 from bench.config.arguments import Arguments
+from bench.corpus.dataset import Dataset
+from bench.corpus.labels import SYNTHETIC_NOISE, SYNTHETIC_SPEECH, are_synthetic
 from bench.corpus.selection import Selection
 from bench.errors import BenchError
 from bench.files import check_free, write_file
@@ -29,14 +31,14 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
     if len({name.casefold() for name in clean.values()}) < len(clean):
         raise BenchError("two utterances would get the same file name: rename one")
 
-    rows, rate = [], dataset.rate
+    rows, rate, label = [], dataset.rate, _label(dataset)
     for utterance in dataset.utterances:
-        write_float(folder / clean[utterance.name], utterance.audio.read(rate), rate)
+        write_float(folder / clean[utterance.name], utterance.audio.read(rate), rate, label)
     with progress.showing() as bar:
         bar.stage("Mixing", len(dataset.mixtures))
         for mixture in dataset.mixtures:
             utterance, noisy = mixture.utterance, f"noisy/{file_stem(mixture)}.wav"
-            write_float(folder / noisy, mixture.audio.read(rate), rate)
+            write_float(folder / noisy, mixture.audio.read(rate), rate, label)
             paths = {"clean": clean[utterance.name], "noisy": noisy, "speaker": utterance.speaker}
             condition = {"noise": mixture.noise, "snr_db": mixture.snr_db}
             rows.append({**paths, **condition, "transcript": " ".join(utterance.words or ())})
@@ -44,3 +46,10 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
     manifest = pd.DataFrame(rows)
     write_file(folder / MANIFEST, csv_text(manifest, whole=["snr_db"]))
     return manifest
+
+
+def _label(dataset: Dataset) -> str:
+    clean = dataset.without_noise().mixtures
+    if dataset.manifest.synthetic or are_synthetic(clean, with_own_noise=False):
+        return SYNTHETIC_SPEECH
+    return SYNTHETIC_NOISE if dataset.origin.synthetic else ""

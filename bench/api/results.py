@@ -1,6 +1,7 @@
 """What a run gives back: its rows and statistics, as DataFrames, tables, figures and a folder."""
 
 import io
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,13 +30,14 @@ class Results:
     Attributes
     ----------
     problems : why any setting could not be trained. Its rows have no scores.
+    total_failures : each system that has no output at all, or no value of some score
     folder : where the run was last saved, if it was
     """
 
     def __init__(self, finished: Finished, options: RunOptions, command: str) -> None:
         self.run = finished.run
         self.run.meta["command"] = command
-        self.problems = finished.problems
+        self.problems, self.total_failures = finished.problems, finished.total_failures
         self.analysis = Analysis(self.run)
         self.folder: Path | None = None
         self._clips, self._cache = finished.clips, Cache(options.cache_folder)
@@ -130,10 +132,15 @@ class Results:
         dashboard.write(self.analysis, folder)
         self.folder = folder
 
+    def warn_of_failures(self) -> None:
+        """For the caller of a function of the API, who sees no exit status."""
+        for message in self.total_failures:
+            warnings.warn(message, stacklevel=3)
+
     def __repr__(self) -> str:
         text = io.StringIO()
         report.show(self.analysis, Console(file=text, width=100, force_jupyter=False))
         return text.getvalue().strip("\n")
 
     def _repr_html_(self) -> str:
-        return markup.html(tables.for_terminal(self.analysis), notes.of(self.analysis))
+        return markup.html(tables.for_terminal(self.analysis), notes.for_terminal(self.analysis))

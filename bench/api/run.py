@@ -17,6 +17,7 @@ def run(*overrides: str) -> pd.DataFrame:
     carry_out = _one_experiment if "experiment" in arguments.keys else run_sweep
     results = carry_out(arguments)
     refuse(results.problems)
+    results.warn_of_failures()
     return results.rows
 
 

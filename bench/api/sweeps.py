@@ -24,9 +24,10 @@ def run_jobs(jobs: list[Job], arguments: Arguments, *, with_clips: bool) -> Resu
     """The jobs in one table, with the help of a Hydra launcher if the arguments name one."""
     pipeline = Pipeline(jobs[0].config)
     plan = plan_run(jobs, pipeline.options.cache_folder)
+    shards = None
     if arguments.launcher:
         from bench.config.launcher import launch
 
-        launch(jobs, pipeline.options, arguments.launcher)
-    finished = pipeline.run(plan, with_clips=with_clips)
+        shards = launch(jobs, pipeline.options, arguments.launcher)
+    finished = pipeline.run(plan, with_clips=with_clips, made_by=shards)
     return Results(finished, pipeline.options, arguments.command())

@@ -24,8 +24,9 @@ from bench.errors import BenchError, CacheError
 from bench.files import replacing
 from bench.fingerprint import fingerprint
 
-#: A trained model; what is known of a denoiser's output; its samples; its scores; drawings.
-KINDS = ("models", "outputs", "audio", "scores", "figures")
+#: A trained model; what is known of a denoiser's output; the same for foreign code, only until its
+#: run ends; an output's samples; its scores; drawings.
+KINDS = ("models", "outputs", "unfinished", "audio", "scores", "figures")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,9 @@ class Cache:
                 f"cannot write to the cache in {self.folder}: {error.strerror}. Finished work is "
                 "kept: free some space, or name another cache=DIR, and the same command resumes"
             ) from error
+
+    def drop(self, kind: str, key: str) -> None:
+        self._path(kind, key).unlink(missing_ok=True)
 
     def values(self, kind: str, key: str) -> dict[str, Any]:
         """An entry of plain data, which is empty if it is missing."""

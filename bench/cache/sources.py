@@ -5,7 +5,7 @@ import hashlib
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module, metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -53,9 +53,14 @@ def is_code(name: str) -> bool:
     return is_dotted and (parts[0] in sys.stdlib_module_names or bool(_modules(name)))
 
 
+def is_ours(name: str) -> bool:
+    """Whether a dotted name lies in this project, whose code reads nothing but its arguments."""
+    return _parts(name)[0] in _OUR_PACKAGES
+
+
 def _has_moved(name: str) -> bool:
     """Whether a name of ours gets no further than a package that does not define the rest."""
-    if _parts(name)[0] not in _OUR_PACKAGES:
+    if not is_ours(name):
         return False
     module, path = _modules(name)[-1]
     rest = _parts(name)[len(_parts(module)) :]
@@ -162,7 +167,11 @@ def _find_package(name: str) -> ModuleSpec | None:
 
 @cache
 def _read(module: str, path: Path) -> SourceFile:
-    text = path.read_bytes()
+    return _parse(module, path, path.read_bytes())
+
+
+@lru_cache(maxsize=1024)
+def _parse(module: str, path: Path, text: bytes) -> SourceFile:
     tree = ast.parse(text if path.suffix == ".py" else "")
     package = _parts(module) if path.stem == "__init__" else _parts(module)[:-1]
     imports = []

@@ -16,7 +16,7 @@ def main(words: list[str]) -> int:
     sizes = cache.sizes()
     print(cache.folder)
     for kind, (entries, size) in sizes.items():
-        print(f"  {kind:8}{entries:10,} entries{size / 1e6:12,.1f} MB")
+        print(f"  {kind:11}{entries:10,} entries{size / 1e6:12,.1f} MB")
     if "clear" in arguments.flags:
         cache.clear()
         print(f"Cleared {sum(size for _, size in sizes.values()) / 1e6:,.1f} MB")

@@ -13,12 +13,13 @@ from bench.gate import baseline
 from bench.report import regressions
 from bench.report.markup import one_line
 
-COMPARE_USAGE = "python -m bench compare BASELINE RUN [min_effect.SCORE=SIZE] [markdown=FILE]"
+COMPARE_USAGE = "python -m bench compare BASELINE RUN [min_effect.SCORE=SIZE] [floor.SCORE=VALUE]"
 
 
 @dataclass(frozen=True)
 class CompareOptions:
     min_effect: dict[str, float] = field(default_factory=dict)
+    floor: dict[str, float] = field(default_factory=dict)
     max_slowdown: float | None = None
     resample: str | None = None
     markdown: Path | None = None
@@ -36,6 +37,7 @@ def compare(words: list[str]) -> int:
         store.open_run(old),
         store.open_run(new),
         min_effect=options.min_effect,
+        floor=options.floor,
         max_slowdown=options.max_slowdown,
         resample=options.resample,
     )

@@ -29,7 +29,7 @@ def benchmark(words: list[str]) -> int:
         return _experiments(arguments)
     results = run_sweep(arguments, always_save=True)
     _show(results)
-    return _status(results.problems)
+    return _status(results.problems, results)
 
 
 def score(words: list[str]) -> int:
@@ -37,7 +37,7 @@ def score(words: list[str]) -> int:
     clean, processed = arguments.expect(SCORE_USAGE, 2)
     results = bench.score(clean, processed, *arguments.settings, always_save=True)
     _show(results)
-    return _status(results.problems)
+    return _status(results.problems, results)
 
 
 def tune(words: list[str]) -> int:
@@ -49,7 +49,7 @@ def tune(words: list[str]) -> int:
     if tuned.test is None:
         return 0
     _show(tuned.test)
-    return _status(tuned.test.problems)
+    return _status(tuned.test.problems, tuned.test)
 
 
 def _experiments(arguments: Arguments) -> int:
@@ -63,7 +63,7 @@ def _experiments(arguments: Arguments) -> int:
             print(f"{claim['verdict']:14}{record.name}: {claim['statement']}")
     if done.page:
         print(f"The report is {done.page}")
-    return _status(done.problems)
+    return _status(done.problems, *done.results)
 
 
 def _show_configurations(arguments: Arguments) -> int:
@@ -83,7 +83,11 @@ def _show(results: Results) -> None:
         print(f"Results are in {results.folder}")
 
 
-def _status(problems: list[str]) -> int:
+def _status(problems: list[str], *results: Results) -> int:
+    """What could not be trained has failed on every row too, and is named once."""
+    failures = [text for each in results for text in each.total_failures]
+    reasons = {problem.rpartition(": ")[2] for problem in problems}
+    problems = problems + [text for text in failures if text.rpartition(": ")[2] not in reasons]
     for problem in problems:
         print(f"error: {problem}", file=sys.stderr)
     return 1 if problems else 0

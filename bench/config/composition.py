@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from bench.config.catalogue import CONF, Catalogue, read_yaml
 from bench.config.overrides import Axis
 from bench.errors import BenchError
-from bench.settings import DESCRIPTIVE
+from bench.settings import CACHE_VERSION, DESCRIPTIVE
 
 Tree = dict[str, Any]
 
@@ -45,7 +45,8 @@ def assign(config: Tree, axis: Axis, value: Any) -> bool:
     holder, (*path, last) = holder_of(config, axis.key), axis.key.split(".")
     if len(path) == 1 and last == "name":
         raise BenchError(f"{axis.key} is the name of the chosen file: use {path[0]}=NAME")
-    if holder is None or not (last in holder or axis.adds or path[-1:] == ["options"]):
+    pins = axis.key in (f"denoiser.{CACHE_VERSION}", f"recognizer.{CACHE_VERSION}")
+    if holder is None or not (last in holder or axis.adds or pins or path[-1:] == ["options"]):
         return False
     holder[last] = value
     return True

@@ -1,8 +1,4 @@
-"""Sharing a sweep out over the jobs of a Hydra launcher, such as submitit's for Slurm.
-
-Each job scores every n-th mixture into the shared cache. The table is then made from the cache
-like any other, so a job that was lost costs time and nothing else.
-"""
+"""Sharing a sweep out over the jobs of a Hydra launcher, such as submitit's for Slurm."""
 
 import sys
 import uuid
@@ -11,32 +7,55 @@ from typing import Any
 import hydra
 
 from bench.cache import Cache
-from bench.errors import BenchError
+from bench.errors import describe
 from bench.pipeline.options import RunOptions
 from bench.pipeline.plan import plan_run
 from bench.pipeline.run import Pipeline
+from bench.pipeline.shards import Shards, Stopped
 from bench.settings import Job
 
+#: submitit would end a job after an hour. On Slurm, one that runs out of time is queued again.
+_DEFAULTS = {
+    "submitit_local": {"timeout_min": 24 * 60},
+    "submitit_slurm": {"timeout_min": 24 * 60, "max_num_timeout": 10},
+}
 
-def launch(jobs: list[Job], options: RunOptions, overrides: list[str]) -> None:
-    """Returns when all of the launcher's jobs have ended."""
+
+def launch(jobs: list[Job], options: RunOptions, overrides: list[str]) -> Shards:
+    """Returns when all of the launcher's jobs have handed in their rows."""
     logs, path = Cache(options.cache_folder).root / "logs" / uuid.uuid4().hex[:8], list(sys.path)
+    shards = Shards(logs, options.shards)
 
     @hydra.main(config_path=None, version_base="1.3")
     def shard(config: Any) -> None:
         sys.path += [folder for folder in path if folder not in sys.path]
-        pipeline = Pipeline(jobs[0].config)
-        pipeline.run_shard(plan_run(jobs, options.cache_folder), config.shard)
+        try:
+            shards.raise_if_stopped()
+            pipeline = Pipeline(jobs[0].config)
+            pipeline.run_shard(plan_run(jobs, options.cache_folder), shards, config.shard)
+        except Stopped:
+            pass
+        except Exception as error:
+            shards.stop(f"job {config.shard} failed: {describe(error)}")
+            raise
 
     # Hydra's launchers can be started only through its own command line.
-    words = ["--multirun", f"hydra.sweep.dir='{logs}'", *overrides]
+    words = ["--multirun", f"hydra.sweep.dir='{logs}'", *_with_defaults(overrides)]
     before, sys.argv = sys.argv, ["bench", *words, f"+shard=range({options.shards})"]
     try:
         shard()
     except SystemExit as stop:  # Hydra has printed the cause
-        raise BenchError(
-            f"the launcher or one of its jobs failed; their logs are in {logs}. "
-            "Finished work is cached: the same command resumes"
-        ) from stop
+        raise shards.failure() from stop
+    except BaseException:
+        shards.stop("the command was interrupted")
+        raise
     finally:
         sys.argv = before
+    return shards
+
+
+def _with_defaults(overrides: list[str]) -> list[str]:
+    given = dict(word.lstrip("+").split("=", 1) for word in overrides)
+    defaults = _DEFAULTS.get(given.get("hydra/launcher", ""), {})
+    named = {f"hydra.launcher.{key}": value for key, value in defaults.items()}
+    return [*overrides, *(f"{key}={value}" for key, value in named.items() if key not in given)]

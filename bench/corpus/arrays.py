@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from bench.audio import LENGTH_TOLERANCE_S, MAX_DURATION_S, resample
+from bench.audio import MAX_DURATION_S, resample
 from bench.corpus.manifest import Mixture, Utterance
+from bench.corpus.ready_made import ReadyMade
 from bench.corpus.text import words_of
 from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
@@ -23,14 +24,22 @@ HIGHEST_PEAK = 100
 
 @dataclass(frozen=True, eq=False)
 class InMemory:
-    """Samples that lie in no file."""
+    """Samples that lie in no file. `name` is such as noisy[3]."""
 
+    name: str
     samples: Audio
     sample_rate: int
 
     @cached_property
     def digest(self) -> str:
         return fingerprint(self.samples, self.sample_rate)
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / self.sample_rate
+
+    def __str__(self) -> str:
+        return self.name
 
     def read(self, sample_rate: int) -> Audio:
         return resample(self.samples.copy(), self.sample_rate, sample_rate)
@@ -44,7 +53,6 @@ def mixtures_of(
     inputs = _signals("noisy", noisy, rate)
     references = inputs if clean is None else _signals("clean", clean, rate)
     _check_count("clean", references, len(inputs))
-    _check_lengths(inputs, references, rate)
     words = _transcripts(transcripts, len(inputs))
     names = [""] * len(inputs) if speakers is None else _listed("speakers", speakers)
     _check_count("speakers", names, len(inputs))
@@ -59,7 +67,8 @@ def mixtures_of(
             words[index],
             is_clean=clean is not None,
         )
-        mixtures.append(Mixture(utterance, "", None, audio))
+        heard = audio if clean is None else ReadyMade(audio, references[index])
+        mixtures.append(Mixture(utterance, "", None, heard))
     return mixtures
 
 
@@ -90,15 +99,6 @@ def _check_count(name: str, items: list[Any], count: int) -> None:
         raise BenchError(f"noisy has {count} recordings, but {name} has {len(items)}")
 
 
-def _check_lengths(inputs: list[InMemory], references: list[InMemory], rate: int) -> None:
-    problems = []
-    for index, pair in enumerate(zip(inputs, references, strict=True)):
-        noisy, clean = (len(signal.samples) for signal in pair)
-        if abs(noisy - clean) > LENGTH_TOLERANCE_S * rate:
-            problems.append(f"noisy[{index}] has {noisy} samples, but clean[{index}] has {clean}")
-    refuse(problems)
-
-
 def _transcripts(transcripts: Any, count: int) -> list[tuple[str, ...] | None]:
     texts = [None] * count if transcripts is None else _listed("transcripts", transcripts)
     _check_count("transcripts", texts, count)
@@ -112,7 +112,7 @@ def _signals(name: str, recordings: Any, rate: int) -> list[InMemory]:
     signals, problems = [], []
     for index, recording in enumerate(_recordings(name, recordings)):
         try:
-            signals.append(InMemory(_samples(recording, rate), rate))
+            signals.append(InMemory(f"{name}[{index}]", _samples(recording, rate), rate))
         except BenchError as error:
             problems.append(f"{name}[{index}] {error}")
     refuse(problems, most=5)

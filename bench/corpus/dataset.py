@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from math import inf
 
-from bench.corpus.manifest import Manifest, Mixture, Utterance, check, spread
-from bench.corpus.mixing import mix
-from bench.corpus.noise import Generated, Noises
+from bench.corpus.manifest import Manifest, Mixture, Utterance
+from bench.corpus.noise import Noises
 from bench.corpus.training_data import TrainingData
 
 #: The `noise` of a dataset whose mixtures came with it.
@@ -36,7 +35,6 @@ class Dataset:
     training_data: TrainingData
     origin: Origin
     code: tuple[str, ...]
-    limit: int | None = None
 
     @property
     def manifest(self) -> Manifest:
@@ -51,17 +49,11 @@ class Dataset:
         """Whether the noisy audio is known. It is not for files that were processed elsewhere."""
         return bool(self.origin.noise)
 
-    @property
-    def probe(self) -> Mixture:
-        """A mixture that stays the same when SNRs, noises or utterances are added."""
-        return mix(self.utterances[0], "probe", Generated("car"), 5, 0)
-
-    def without_noise(self, utterances: int) -> "Dataset":
-        """So many clean utterances of the same split, even beyond this dataset's limit."""
-        whole_split = self.manifest.split(self.origin.split) or self.utterances
-        chosen = spread((u for u in whole_split if u.is_clean), max(utterances, self.limit or 0))
-        check(utterance.audio for utterance in chosen)
-        return replace(self, utterances=chosen, mixtures=unmixed(chosen))
+    def without_noise(self) -> "Dataset":
+        """The clean speech of the same utterances."""
+        scored = {mixture.utterance.name for mixture in self.mixtures}
+        clean = [each for each in self.utterances if each.is_clean and each.name in scored]
+        return replace(self, utterances=clean, mixtures=unmixed(clean))
 
 
 def by_speaker(utterances: list[Utterance]) -> list[Utterance]:

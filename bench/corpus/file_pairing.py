@@ -64,6 +64,12 @@ def match(clean: Path, processed: Path) -> dict[str, tuple[Path, Path]]:
     return pairs
 
 
+def speaker_of(reference: Path, clean: Path) -> str:
+    """The first folder below the clean one, or else the folder that the file lies in."""
+    below = reference.relative_to(clean.absolute()).parts if clean.is_dir() else ()
+    return below[0] if len(below) > 1 else reference.parent.name
+
+
 def _outside(folder: Path, files: list[Path]) -> list[Path]:
     return [file for file in files if not file.parent.resolve().is_relative_to(folder.resolve())]
 

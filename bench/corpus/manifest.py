@@ -80,7 +80,7 @@ class Manifest:
     """A corpus. With `mixtures` it is ready-made, and no noise is added to it.
 
     `multi_condition` is its own noisy training set for a recognizer, if it has one. `notes` say
-    what the loader chose for the user.
+    what the loader chose for the user. Without `names_speakers`, folders stand in for them.
     """
 
     utterances: tuple[Utterance, ...]
@@ -88,6 +88,7 @@ class Manifest:
     synthetic: bool = False
     multi_condition: tuple[Utterance, ...] = ()
     notes: tuple[str, ...] = ()
+    names_speakers: bool = True
 
     def __post_init__(self) -> None:
         if len(self.utterances) + len(self.mixtures) > MAX_UTTERANCES:

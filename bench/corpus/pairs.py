@@ -2,52 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-import soundfile
-
-from bench.audio import LENGTH_TOLERANCE_S, Clip, relative_name
-from bench.corpus.file_pairing import match
+from bench.audio import Clip, relative_name
+from bench.corpus.file_pairing import match, speaker_of
 from bench.corpus.manifest import Corpus, Manifest, Mixture, Utterance
+from bench.corpus.ready_made import ReadyMade
 from bench.corpus.text import transcripts_beside
 from bench.errors import BenchError, refuse
-from bench.fingerprint import fingerprint
-from denoisers.base import Audio
-
-
-@dataclass(frozen=True)
-class NoisyFile:
-    """A noisy file, cut or padded at its end to the length of the clean one."""
-
-    noisy: Clip
-    clean: Clip
-
-    @cached_property
-    def digest(self) -> str:
-        digest = fingerprint(self.noisy, self.clean)
-        noisy_s, clean_s = (soundfile.info(clip.path).duration for clip in (self.noisy, self.clean))
-        if abs(noisy_s - clean_s) > LENGTH_TOLERANCE_S:
-            raise BenchError(
-                f"{self.noisy.path} lasts {noisy_s:.2f} s, but its clean speech "
-                f"{self.clean.path} lasts {clean_s:.2f} s"
-            )
-        return digest
-
-    @property
-    def sample_rate(self) -> int:
-        return self.noisy.sample_rate
-
-    def read(self, sample_rate: int) -> Audio:
-        size = len(self.clean.read(sample_rate))
-        audio = self.noisy.read(sample_rate)[:size]
-        return np.pad(audio, (0, size - len(audio)))
 
 
 def paired(utterance: Utterance, noise: str, snr_db: float | None, noisy: Path) -> Mixture:
     assert isinstance(utterance.audio, Clip)
-    return Mixture(utterance, noise, snr_db, NoisyFile(Clip(noisy), utterance.audio))
+    return Mixture(utterance, noise, snr_db, ReadyMade(Clip(noisy), utterance.audio))
 
 
 @dataclass(frozen=True)
@@ -65,8 +32,9 @@ class Pairs(Corpus):
         utterances = {}
         for path, words in transcripts_beside(sorted({pair[0] for pair in pairs.values()})).items():
             name = relative_name(path, self.clean)
-            speaker = name.split("/")[0] if "/" in name else self.clean.name
-            utterances[path] = Utterance(name, speaker, "test", Clip(path), words)
+            utterances[path] = Utterance(
+                name, speaker_of(path, self.clean), "test", Clip(path), words
+            )
 
         found = []
         for name, (clean, noisy) in pairs.items():

@@ -8,9 +8,11 @@ from typing import Literal
 
 from bench.audio import working_rate
 from bench.corpus.dataset import READY_MADE, Dataset, Origin, by_speaker, unmixed
+from bench.corpus.labels import are_synthetic
 from bench.corpus.manifest import Manifest, Mixture, Signal, Utterance, check, spread
 from bench.corpus.mixing import mix
 from bench.corpus.noise import Noises
+from bench.corpus.ready_made import check_pairs
 from bench.corpus.training_data import TrainingData
 from bench.errors import BenchError
 from bench.settings import Config, build
@@ -55,20 +57,22 @@ class Selection:
         manifest, utterances = data.manifest, data.held_out
         if manifest.mixtures:
             mixtures, noise = self._ready_made(manifest, utterances), READY_MADE
+            check_pairs(mixtures, data.sample_rate)
         else:
             mixtures, noise = self._mixed(data.noises, utterances), self.noise["name"]
         if inf in self.snrs_db:
             mixtures += unmixed(utterances)
         synthetic = manifest.synthetic or (not manifest.mixtures and data.noises.synthetic)
+        synthetic = synthetic or are_synthetic(mixtures, with_own_noise=False)
         origin = Origin(self.corpus["name"], noise, self.split, synthetic)
-        return Dataset(
-            mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code, self.limit
-        )
+        return Dataset(mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code)
 
     def given(self, mixtures: list[Mixture], origin: Origin) -> Dataset:
         """A dataset of the user's own mixtures, in their order, in place of a corpus."""
         utterances = [mixture.utterance for mixture in mixtures]
         data = self._training_data(Manifest(()), utterances)
+        check_pairs(mixtures, data.sample_rate)
+        origin = replace(origin, synthetic=are_synthetic(mixtures, with_own_noise=True))
         return Dataset(mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code)
 
     def training_data(self) -> TrainingData:

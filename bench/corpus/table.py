@@ -82,7 +82,8 @@ class Table(Corpus):
                     faults.append(f"{name} is already in row {named[name]}")
             problems += [f"{self.path}, row {number}: {fault}" for fault in faults]
         refuse(problems or ([] if rows else [f"{self.path} has no rows below its header"]))
-        return Manifest(tuple(utterance for _, utterance in utterances.values()), tuple(mixtures))
+        listed = tuple(utterance for _, utterance in utterances.values())
+        return Manifest(listed, tuple(mixtures), names_speakers="speaker" in rows[0][1])
 
     def _file(self, row: Row, column: str, faults: list[str]) -> Path:
         written = os.path.expanduser(row[column].replace("\\", "/"))  # noqa: PTH111

@@ -85,13 +85,14 @@ class TrainingData:
         return notes
 
     def shares_speakers(self, recognizing: bool) -> bool | None:
-        """Whether a scored speaker also trains. Who speaks in a plain folder is not known."""
-        if not self.manifest.utterances:  # The user gave the test audio, and there is no corpus.
-            return None
+        """Whether a scored speaker also trains. None if that is not known, or nothing trains."""
         general = None in self._speech
+        if not self.manifest.utterances or not (self._speech or recognizing):
+            return None
         trained = set(self._speech) | {u.speaker for u in self.general_speech if general}
-        if recognizing or not self.folder:
+        if recognizing:
             trained |= {utterance.speaker for utterance in self.manifest.split("train")}
         if any(utterance.speaker in trained for utterance in self.held_out):
             return True
-        return None if general and self.folder else False
+        # Who speaks in a plain folder is not known.
+        return False if self.manifest.names_speakers and not (general and self.folder) else None

@@ -7,17 +7,22 @@ import numpy as np
 import pandas as pd
 
 from bench.errors import BenchError
+from bench.gate.alarms import Alarm, drifts, missed_floors
 from bench.gate.matching import Match, match
 from bench.gate.measurements import NUMBERS, ROW_COUNTS, Columns, measure
+from bench.gate.ruin import ruined
 from bench.gate.settings import changes
 from bench.scoring import Score
 from bench.stats.changes import directions
+from bench.stats.level import DEPENDS_ON_LEVEL, depends_on_level
 from bench.store import NOISY, Run
 
 #: The verdicts that fail the gate.
 FAILING = ("worse", "newly failing", "missing")
+#: So many least effects make a drop in a single condition large enough to leave a doubt.
+LARGE_IN_A_CONDITION = 10
 _LABELS = ["protocol", "system", "score", "condition", "noise", "snr_db", "pooled"]
-_JUDGED = ["min_effect", "p_adjusted", "verdict", "unproven"]
+_JUDGED = ["min_effect", "is_counted", "p_adjusted", "verdict", "unproven"]
 _COLUMNS = [*_LABELS, *NUMBERS, *ROW_COUNTS, *_JUDGED]
 _SPEED = ["system", "baseline", "run", "ratio", "too_slow"]
 
@@ -27,6 +32,7 @@ class Comparison:
     """What the gate found. With `differences`, the runs are not comparable and have no verdicts.
 
     verdicts : a line per protocol, system, score and condition; `difference` is run - baseline
+    alarms : what fails with no test, such as a ruined utterance, and what leaves a doubt
     speeds : a line per system, with real-time factors
     """
 
@@ -35,13 +41,15 @@ class Comparison:
     speeds: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=_SPEED))
     scores: dict[str, Score] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    alarms: list[Alarm] = field(default_factory=list)
 
     @property
     def status(self) -> int:
         """0 for fine, 1 for a regression, 2 for not comparable."""
         if self.differences:
             return 2
-        return int(self.verdicts["verdict"].isin(FAILING).any() or self.speeds["too_slow"].any())
+        has_failed = self.verdicts["verdict"].isin(FAILING).any() or self.speeds["too_slow"].any()
+        return int(has_failed or any(alarm.fails for alarm in self.alarms))
 
 
 def compare(
@@ -49,6 +57,7 @@ def compare(
     run: Run,
     *,
     min_effect: Mapping[str, float] | None = None,
+    floor: Mapping[str, float] | None = None,
     max_slowdown: float | None = None,
     resample: str | None = None,
 ) -> Comparison:
@@ -57,11 +66,13 @@ def compare(
     Parameters
     ----------
     min_effect : the least change that counts, by score. By default the baseline's own.
+    floor : the worst mean that a system may have, by score, whatever the baseline has
     max_slowdown : fail a system whose real-time factor grew by more than this factor
-    resample : utterance or speaker. By default the baseline's own.
+    resample : utterance or speaker. By default utterance, unless the baseline named the other.
     """
     scores = run.scores | baseline.scores
     sizes = _sizes(scores, min_effect or {})
+    _check_floors(run.scores, floor or {})
     matches, gone, extra = match(baseline, run)
     differences = [f"{_where(m)}{text}" for m in matches for text in m.differences]
     notes = _notes(baseline, run, matches)
@@ -69,8 +80,12 @@ def compare(
         return Comparison(differences, notes=notes)
 
     resample = resample or baseline.resample
+    if resample == "auto":  # The question is whether these very recordings got worse.
+        resample = "utterance"
     verdicts = _judged(measure(matches, gone, extra, resample), scores, sizes)
-    result = Comparison([], verdicts, _speeds(baseline, run, max_slowdown), scores, notes)
+    alarms = [alarm for each in matches for alarm in (*ruined(each, sizes), *drifts(each))]
+    alarms += [*missed_floors(run, floor or {}), *_unproven(verdicts)]
+    result = Comparison([], verdicts, _speeds(baseline, run, max_slowdown), scores, notes, alarms)
     # A pass would claim that a drop is luck, where nothing can be known of it.
     dropped = verdicts[verdicts["pooled"] & verdicts["unproven"] & (verdicts["clusters"] == 1)]
     if result.status == 0 and len(dropped):
@@ -98,6 +113,28 @@ def _sizes(scores: Mapping[str, Score], given: Mapping[str, float]) -> dict[str,
     return {name: given.get(name, score.min_effect) for name, score in scores.items()}
 
 
+def _check_floors(scores: Mapping[str, Score], floors: Mapping[str, float]) -> None:
+    for name, floor in floors.items():
+        if name not in scores:
+            raise BenchError(f"floor.{name} names no score. Choose from: {', '.join(scores)}")
+        if not np.isfinite(floor):
+            raise BenchError(f"floor.{name} must be a finite number")
+
+
+def _unproven(verdicts: pd.DataFrame) -> list[Alarm]:
+    """A doubt for each drop that would matter and is not significant."""
+    is_large = verdicts["difference"].abs() >= LARGE_IN_A_CONDITION * verdicts["min_effect"]
+    # One condition holds so few words that a single error is many points.
+    is_large &= ~verdicts["is_counted"]
+    lines = verdicts[verdicts["unproven"] & (verdicts["pooled"] | is_large)]
+    doubts = []
+    for line in lines.drop_duplicates(["protocol", "system", "score"]).to_dict("records"):
+        where = "" if line["pooled"] else " in some conditions"
+        text = f"changed by {line['difference']:+.3g} in {line['score']}{where}"
+        doubts.append(Alarm(line["protocol"], line["system"], line["score"], text, fails=False))
+    return doubts
+
+
 def _judged(
     columns: Columns, scores: Mapping[str, Score], sizes: Mapping[str, float]
 ) -> pd.DataFrame:
@@ -122,10 +159,13 @@ def _judged(
         "missing": columns["missing"] > 0,
         "new": (columns["clusters"] == 0) & (columns["recovered"] > 0),
         "worse": gain == -np.inf,
+        DEPENDS_ON_LEVEL: (direction == "better")
+        & depends_on_level(columns["difference"], columns["matched"], columns["matched_p"], size),
     }
     verdict = np.select(list(cases.values()), list(cases), direction)
     unproven = (verdict == "unchanged") & (gain < 0) & (-gain >= size)
-    return pd.DataFrame(columns | dict(zip(_JUDGED, [size, p, verdict, unproven], strict=True)))
+    judged = size, is_counted, p, verdict, unproven
+    return pd.DataFrame(columns | dict(zip(_JUDGED, judged, strict=True)))
 
 
 def _speeds(baseline: Run, run: Run, max_slowdown: float | None) -> pd.DataFrame:
@@ -155,6 +195,8 @@ def _notes(baseline: Run, run: Run, matches: list[Match]) -> list[str]:
         if more and not m.differences:
             notes.append(f"{_where(m)}Mixtures beyond the baseline's are not judged: {more:,}.")
         notes += _new_reasons(m)
+        if rate := m.new.record.get("sample_rate"):
+            notes.append(f"{_where(m)}The run was scored at {rate / 1000:g} kHz.")
     for side, each in ("baseline", baseline), ("run", run):
         notes += [f"In the {side}, {n}" for n in each.meta.get("notes", []) if "was edited" in n]
     if run.synthetic:

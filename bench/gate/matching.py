@@ -1,7 +1,7 @@
 """Line a run up with its baseline, and say where they are not the same test."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -57,6 +57,19 @@ class Side:
     def table(self) -> PairedTable:
         return pair(self.protocol.rows, PAIRING_COLUMNS)
 
+    def clusters(self, resample: str) -> Codes:
+        # Baselines of `score` from before the column `reference` have that hash under `mixture`.
+        if self.of_files and resample == "utterance":
+            return distinct(self.table.mixtures, ["mixture"])[0]
+        return self.table.clusters(resample)
+
+    def mixture_name(self, place: int, *, with_condition: bool = True) -> str:
+        """Such as "sp01 (car, 5 dB)"."""
+        mixture = self.table.mixtures.iloc[place]
+        snr = f"{mixture['snr_db']:g} dB" if np.isfinite(mixture["snr_db"]) else ""
+        condition = ", ".join(filter(None, [mixture["noise"], snr])) if with_condition else ""
+        return f"{mixture['utterance']} ({condition})" if condition else str(mixture["utterance"])
+
 
 @dataclass(frozen=True, eq=False)
 class Match:
@@ -64,6 +77,7 @@ class Match:
 
     old: Side
     new: Side
+    _values: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
 
     @cached_property
     def systems(self) -> Codes:
@@ -85,6 +99,13 @@ class Match:
         padded = np.pad(grid, (0, 1), constant_values=np.nan)
         return np.asarray(padded[np.ix_(self.systems, self.mixtures)])
 
+    def values(self, score: Score) -> tuple[Floats, Floats]:
+        """A score's terms in the baseline and in the run, both in the baseline's order."""
+        if score.name not in self._values:
+            old, new = (side.table.terms(score).values for side in (self.old, self.new))
+            self._values[score.name] = old, self.aligned(new)
+        return self._values[score.name]
+
     @cached_property
     def differences(self) -> list[str]:
         """Why the two are not the same test. Later checks would only echo the earlier ones."""
@@ -97,7 +118,7 @@ class Match:
         return settings or self._other_transcripts() or self._other_measures()
 
     @cached_property
-    def _shared_scores(self) -> list[Score]:
+    def shared_scores(self) -> list[Score]:
         return [score for name, score in self.old.scores.items() if name in self.new.scores]
 
     def _unequal(self, column: str) -> Flags:
@@ -109,9 +130,7 @@ class Match:
         return np.asarray((self.mixtures >= 0) & (before != after) & (before != "") & (after != ""))
 
     def _examples(self, chosen: Flags) -> str:
-        first = self.old.table.mixtures[chosen].iloc[0]
-        snr = f"{first['snr_db']:g} dB" if np.isfinite(first["snr_db"]) else ""
-        name = ", ".join(filter(None, [first["utterance"], first["noise"], snr]))
+        name = self.old.mixture_name(int(chosen.argmax()))
         return f"{chosen.sum():,} of the baseline's {len(chosen):,} mixtures, such as {name}"
 
     def _other_audio(self) -> str:
@@ -131,7 +150,7 @@ class Match:
             return False
         moves = [
             (score, self._input_moves(score)[chosen])
-            for score in self._shared_scores
+            for score in self.shared_scores
             if not score.counts
         ]
         moves = [(score, move) for score, move in moves if not np.isnan(move).all()]
@@ -146,12 +165,12 @@ class Match:
         noisy = self.old.table.noisy
         if noisy is None:
             return np.full(len(self.mixtures), np.nan)
-        old, new = (side.table.terms(score).values for side in (self.old, self.new))
-        return np.abs(subtract(self.aligned(new)[noisy], old[noisy]))
+        old, new = self.values(score)
+        return np.abs(subtract(new[noisy], old[noisy]))
 
     def _other_measures(self) -> list[str]:
         found = []
-        for score in self._shared_scores:
+        for score in self.shared_scores:
             moves = self._input_moves(score)
             both = ~np.isnan(moves)
             moved, weight = moves[both].sum(), self.old.table.terms(score).weights[both].sum()

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from bench.gate.matching import Match, Side
 from bench.stats.groups import Groups, conditions_of, subtract
 from bench.stats.intervals import Codes, Floats
-from bench.store.run import distinct
 
-NUMBERS = ["baseline", "run", "difference", "low", "high", "p", "movement"]
+NUMBERS = ["baseline", "run", "difference", "low", "high", "p", "movement", "matched", "matched_p"]
 ROW_COUNTS = ["clusters", "rows", "missing", "newly_failing", "recovered", "failing"]
 
 #: Some lines of the table, as an array for each column. DataFrames would be far slower here.
@@ -56,25 +55,30 @@ def _lines(side: Side, conditions: Groups, score: str, **columns: NDArray[Any]) 
 def _compared(match: Match, resample: str) -> Iterator[Columns]:
     """The baseline's lines, each with what the run has for it."""
     old, new, conditions = match.old.table, match.new.table, _conditions(match.old)
-    # Baselines of `score` from before the column `reference` have that hash under `mixture`.
-    by_hash = match.old.of_files and resample == "utterance"
-    clusters = distinct(old.mixtures, ["mixture"])[0] if by_hash else old.clusters(resample)
+    clusters = match.old.clusters(resample)
     expected, given = old.present, match.aligned(new.present.astype(float)) == 1
     for name, score in match.old.scores.items():
         terms, measured = old.terms(score), name in match.new.scores
         before = terms.values
-        after = match.aligned(new.terms(score).values) if measured else np.full_like(before, np.nan)
+        after = match.values(score)[1] if measured else np.full_like(before, np.nan)
         had, has = ~np.isnan(before), ~np.isnan(after)
         missing = (expected & ~given) | (had & (not measured))
         per_system = [
             _change(conditions, *sides, terms.weights, clusters)
             for sides in zip(before, after, strict=True)
         ]
+        at_level = np.full((2, len(before), len(conditions)), np.nan)
+        if measured and score.level_matched_column in old.rows:
+            sides = match.aligned(new.level_matched(score)), old.level_matched(score)
+            change = conditions.within(terms.usable).difference(*sides, terms.weights, clusters)
+            at_level = np.array([change.value, change.p])
         yield _lines(
             match.old,
             conditions,
             name,
             **{key: np.array([change[key] for change in per_system]) for key in per_system[0]},
+            matched=at_level[0],
+            matched_p=at_level[1],
             rows=conditions.count(expected),
             missing=conditions.count(missing),
             newly_failing=conditions.count(had & ~has & ~missing),

@@ -12,11 +12,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from bench.cache.sources import code_fingerprint
+from bench.cache.sources import code_fingerprint, is_ours
 from bench.errors import BenchError, ScoreError
 from bench.fingerprint import fingerprint
 from bench.scoring import Sample, Score, Scorer, Values, declared_scores
-from bench.settings import Config, locate
+from bench.settings import CACHE_VERSION, Config, locate
 from denoisers.base import Audio
 
 
@@ -31,6 +31,8 @@ class Metric(Scorer):
     scores: tuple[Score, ...]
     any_length: bool = False
     options: dict[str, Any] = field(default_factory=dict)
+    ignores_level: bool = False
+    cache_version: str | None = None
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -39,30 +41,24 @@ class Metric(Scorer):
             raise BenchError(
                 f"metric {config['name']} needs a _target_, its function's dotted name"
             )
-        any_length, options = config.get("any_length", False), config.get("options", {})
-        return cls(config["name"], config["_target_"], declared_scores(config), any_length, options)
+        keys = "any_length", "options", "ignores_level", CACHE_VERSION
+        given = {key: config[key] for key in keys if key in config}
+        return cls(config["name"], config["_target_"], declared_scores(config), **given)
 
     @property
     def code(self) -> list[str]:
         return [__name__, self.target]
 
     @cached_property
-    def digest(self) -> str | None:
+    def digest(self) -> str:
         code = [code_fingerprint(name) for name in self.code]
-        probe = "" if self.target.startswith("bench.") else self._probe()
-        if probe is None:
-            return None
         names = [score.name for score in self.scores]
-        return fingerprint(self.target, code, probe, names, self.any_length, self.options)
+        settings = self.any_length, self.options, self.ignores_level, self.cache_version
+        return fingerprint(self.target, code, names, settings)
 
-    def _probe(self) -> str | None:
-        """What a user's measure makes of one fixed pair. It may load weights that we cannot see."""
-        bursts, noise = np.random.default_rng(0).normal(0, 0.05, (2, 48000)).astype(np.float32)
-        bursts[np.arange(48000) % 8000 < 3000] *= 0.01
-        try:
-            return fingerprint(self(bursts, bursts + noise / 3, 16000))
-        except (Exception, SystemExit):  # Then nothing is known, and no old score is trusted.
-            return None
+    @property
+    def is_cached(self) -> bool:
+        return is_ours(self.target) or self.cache_version is not None
 
     def fit(self) -> Callable[[Sample], Values]:
         def score(sample: Sample) -> Values:

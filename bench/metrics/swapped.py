@@ -4,14 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from bench.cache.sources import code_fingerprint
+from bench.corpus.ready_made import looks_swapped
 from bench.scoring import Sample, Score, Scorer, Values
-from denoisers.base import Audio
-
-#: Clean speech has at least this range, and a swapped pair differs by at least the margin.
-CLEAN_RANGE_DB, MARGIN_DB = 25, 6
 
 
 @dataclass(frozen=True)
@@ -22,6 +17,7 @@ class SwapCheck(Scorer):
 
     name: str = "swap check"
     scores: tuple[Score, ...] = ()
+    ignores_level: bool = True
 
     @property
     def digest(self) -> str:
@@ -38,12 +34,4 @@ class SwapCheck(Scorer):
 
 def _looks_swapped(sample: Sample) -> Values:
     assert sample.reference is not None
-    clean, processed = (_range_db(x, sample.sample_rate) for x in (sample.reference, sample.output))
-    return {"swapped": clean < min(processed - MARGIN_DB, CLEAN_RANGE_DB)}
-
-
-def _range_db(audio: Audio, sample_rate: int) -> float:
-    """How far the loud frames stand above the quiet ones."""
-    energy = np.add.reduceat(audio**2, np.arange(0, len(audio), sample_rate // 50))
-    quiet, loud = np.quantile(energy, [0.1, 0.95]) + 1e-20
-    return float(10 * np.log10(loud / quiet))
+    return {"swapped": looks_swapped(sample.reference, sample.output, sample.sample_rate)}

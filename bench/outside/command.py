@@ -24,6 +24,7 @@ class Command(Denoiser):
     """`command` is split into words as a shell would split it, but no shell ever runs."""
 
     loose_length: ClassVar[bool] = True
+    runs_a_program: ClassVar[bool] = True
     command: str
     timeout_s: float = 60.0
     format: Literal["pcm16", "float"] = "pcm16"

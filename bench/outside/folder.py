@@ -12,7 +12,7 @@ from bench.corpus.manifest import Mixture
 from bench.errors import BenchError, ScoreError, refuse
 from bench.fingerprint import file_digest
 from bench.systems import Lookup
-from bench.systems.checks import read_aligned
+from bench.systems.checks import read_output
 from denoisers.base import Audio
 
 TAG_LENGTH = 12
@@ -57,7 +57,7 @@ class Folder(Lookup):
     def identity(self, mixture: Mixture) -> str:
         return "".join(map(file_digest, self._find(mixture)))
 
-    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         if not (paths := self._find(mixture)):
             raise ScoreError(f"no file named like {file_stem(mixture)}")
-        return read_aligned(noisy, Clip(paths[0]), sample_rate)
+        return read_output(Clip(paths[0]), sample_rate)

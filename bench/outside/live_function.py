@@ -8,7 +8,7 @@ from bench.audio import resample
 from bench.corpus.manifest import Mixture
 from bench.outside.function import check_signature
 from bench.systems import Lookup, System
-from bench.systems.checks import align, as_long_as
+from bench.systems.checks import as_long_as
 from denoisers.base import Audio
 
 
@@ -27,7 +27,7 @@ class LiveFunction(Lookup):
     def identity(self, mixture: Mixture) -> None:
         """Nothing shows what a closure holds, so it is called again in every run."""
 
-    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         own_rate = self.sample_rate or sample_rate
         heard = noisy if own_rate == sample_rate else mixture.audio.read(own_rate)
         try:
@@ -35,8 +35,7 @@ class LiveFunction(Lookup):
         except Exception as error:
             self.last_error = error
             raise
-        output = resample(as_long_as(heard, returned), own_rate, sample_rate)
-        return align(noisy, output, sample_rate)
+        return resample(as_long_as(heard, returned), own_rate, sample_rate)
 
 
 def live_system(label: str, function: Callable[..., Any], sample_rate: int | None) -> System:

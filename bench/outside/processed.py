@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from bench.audio import Clip
-from bench.corpus.file_pairing import match
+from bench.corpus.file_pairing import match, speaker_of
 from bench.corpus.manifest import Mixture, Utterance
 from bench.systems import Lookup, System
-from bench.systems.checks import read_aligned
+from bench.systems.checks import read_output
 from denoisers.base import Audio
 
 
@@ -30,9 +30,9 @@ class Processed(Lookup):
     def identity(self, mixture: Mixture) -> None:
         """To hash a file costs about as much as to read it, so each run reads it again."""
 
-    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         assert isinstance(mixture, ProcessedFile)
-        return read_aligned(noisy, Clip(mixture.path), sample_rate)
+        return read_output(Clip(mixture.path), sample_rate)
 
 
 PROCESSED = System("processed", {"name": "processed", "_target_": f"{__name__}.Processed"})
@@ -44,6 +44,7 @@ def processed_files(clean: Path, processed: Path) -> list[Mixture]:
     references = {path: Clip(path) for path, _ in pairs.values()}
     mixtures: list[Mixture] = []
     for name, (clean_path, path) in pairs.items():
-        utterance = Utterance(name, clean_path.parent.name, "test", references[clean_path])
+        speaker = speaker_of(clean_path, clean)
+        utterance = Utterance(name, speaker, "test", references[clean_path])
         mixtures.append(ProcessedFile(utterance, "", None, utterance.audio, path))
     return mixtures

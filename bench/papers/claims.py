@@ -49,6 +49,7 @@ class Contrast:
     p_against: float
     utterances: int
     failures: int
+    depends_on_level: bool
 
 
 @dataclass(frozen=True)
@@ -177,6 +178,8 @@ def _tests(
         if np.isfinite(bound):
             p = (beyond(bound * margin) if bound else plain)["p"].fillna(1).to_numpy()
             p = np.where((failures > 0) | (plain["utterances"] < FEWEST_UTTERANCES), 1, p)
+            if claim.relation.endswith("better"):
+                p = np.where(plain["depends_on_level"], 1, p)
             p_for = np.maximum(p_for, np.where(inside, p, 1))
             p_against = np.minimum(p_against, np.where(inside, 1, p))
     plain = plain.assign(slack=np.minimum(gain - lower, upper - gain))
@@ -194,6 +197,7 @@ def _tests(
             float(p_against[i]),
             line["utterances"],
             int(failures[i]),
+            bool(line["depends_on_level"]),
         )
         for i, line in enumerate(plain.to_dict("records"))
     ]
@@ -228,6 +232,8 @@ def _evidence(
         )
     if failed := sum(c.failures > 0 for c in comparisons):
         sentences.append(f"A system failed on some rows in {counted(failed, 'comparison')}.")
+    if by_level := sum(c.depends_on_level for c in comparisons):
+        sentences.append(f"The level accounts for {counted(by_level, 'difference')}.")
     if any(c.utterances < FEWEST_UTTERANCES for c in comparisons):
         sentences.append(f"A verdict needs {FEWEST_UTTERANCES} utterances.")
     if missing:

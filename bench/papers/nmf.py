@@ -120,7 +120,7 @@ def _table(view: View) -> Exhibit:
     ]
     title = f"Word accuracy (%) by noise, over {view.protocol.scope}"
     notes = [
-        f"Measured: this run, ± 95% interval. {view.data}",
+        f"Measured: this run, ± {view.protocol.interval}. {view.data}",
         "Paper: as printed in its Table 1, from AURORA-2 test set A at -5 to 20 dB.",
         "Baseline is no denoising. The best of each row is bold.",
     ]

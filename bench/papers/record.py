@@ -121,7 +121,8 @@ def _data_sentence(run: Run, protocol: ProtocolSummary) -> str:
         sentence += f"; training speech: {Path(config['training_speech']).resolve().name}"
     if protocol.label:
         sentence += f" ({without_paths(protocol.label)})"
-    return f"{sentence}."
+    unit = "resample speakers" if protocol.unit == "speaker" else "hold for these speakers only"
+    return f"{sentence}. Intervals {unit}."
 
 
 def lay_out_audio(

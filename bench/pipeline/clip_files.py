@@ -14,7 +14,7 @@ from bench.cache import Cache
 from bench.corpus.manifest import Mixture
 from bench.errors import ScoreError
 from bench.pipeline.fitting import Model
-from bench.pipeline.tasks import Output, denoise
+from bench.pipeline.outputs import Output, read_and_denoise
 from bench.pipeline.workers import Failure
 from denoisers.base import Audio
 
@@ -53,7 +53,7 @@ def make(order: ClipOrder, source: Model | Output | Failure, cache: Cache) -> by
     if audio is None:
         if isinstance(source, Failure):
             raise ScoreError(source.reason)
-        audio = (denoise(source, mixture, noisy) if isinstance(source, Model) else source).audio
+        audio = (read_and_denoise(source, mixture) if isinstance(source, Model) else source).audio
     gain = INPUT_PEAK / max(np.abs(clean).max(), np.abs(noisy).max())
     return encode(audio * gain, rate, order.range_db)
 

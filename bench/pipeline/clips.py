@@ -16,10 +16,12 @@ from bench.pipeline import clip_files
 from bench.pipeline.clip_choice import choose
 from bench.pipeline.clip_files import ClipOrder
 from bench.pipeline.fitting import Model
+from bench.pipeline.outputs import Output, read_and_denoise
 from bench.pipeline.plan import Benchmark, Row
-from bench.pipeline.tasks import Output, attempt, denoise
+from bench.pipeline.tasks import attempt
 from bench.pipeline.workers import Call, Failure, Workers
 from bench.store.clips import RANGE_DB, Clips
+from bench.systems import Lookup
 
 MOST_PROTOCOLS = 4
 
@@ -37,17 +39,20 @@ class _Wanted:
         code, rate = code_fingerprint(clip_files.__name__), self.row.protocol.dataset.rate
         return fingerprint(code, self.row.mixture, self.audio_key, rate, RANGE_DB)
 
-    def call(self) -> Call:
+    def call(self, may_denoise: bool) -> Call:
         """The call that gives the clip's archive."""
         row, cache = self.row, self.row.protocol.cache
         source: Model | Output | Failure = row.model
-        if self.audio_key and row.system.in_process and not cache.has("audio", self.audio_key):
-            source = attempt(denoise, row.model, row.mixture)
+        if not (may_denoise or isinstance(row.system.denoiser, Lookup)):
+            source = Failure("the cache has not kept this audio: raise cache_audio_gb")
+        elif self.audio_key and row.system.in_process and not cache.has("audio", self.audio_key):
+            source = attempt(read_and_denoise, row.model, row.mixture)
         order = ClipOrder(row.mixture, self.audio_key, row.protocol.dataset.rate, RANGE_DB)
         return partial(attempt, clip_files.make, order, source, cache)
 
 
-def make_clips(benchmarks: list[Benchmark], workers: Workers) -> Clips:
+def make_clips(benchmarks: list[Benchmark], workers: Workers, *, may_denoise: bool) -> Clips:
+    """Without `may_denoise`, as on a cluster's login node, only cached audio makes clips."""
     clips, wanted = Clips(), []
     for number, benchmark in enumerate(benchmarks[:MOST_PROTOCOLS]):
         for why, rows in choose(benchmark.rows):
@@ -65,7 +70,7 @@ def make_clips(benchmarks: list[Benchmark], workers: Workers) -> Clips:
     calls = {}
     for clip in wanted:
         if (archive := clip.row.protocol.cache.array("figures", clip.key)) is None:
-            calls[clip] = clip.call()
+            calls[clip] = clip.call(may_denoise)
         else:
             _unpack(archive.tobytes(), clip.entry, clips)
     for clip, made in workers.run_apart(calls):

@@ -7,6 +7,7 @@ import numpy as np
 import soundfile
 
 from bench.audio import read, resample
+from bench.corpus.alignment import checked_shift
 from bench.errors import BenchError
 from bench.files import replacing
 from bench.pipeline.fitting import Model, fitted
@@ -70,7 +71,9 @@ def _enhance_channel(noisy: Audio, rate: int, model: Model) -> Audio:
     narrow = resample(noisy, rate, model_rate)
     if not narrow.any():
         return noisy
-    output, _ = fitted(model)(narrow, None)
+    output = fitted(model)(narrow, None)
+    if model.system.may_shift and (shift := checked_shift([narrow], output, model_rate)):
+        output = np.pad(shift.undo(output), (max(-shift.lag, 0), 0))
     output = librosa.util.fix_length(output, size=len(narrow))
 
     def at_own_rate(audio: Audio) -> Audio:

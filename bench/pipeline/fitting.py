@@ -13,7 +13,7 @@ from bench.scoring import Scorer
 from bench.systems import Lookup, Process, System
 from denoisers.base import Training
 
-_fitted: dict[str | None, Any] = {}
+_fitted: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,23 +46,19 @@ class Model:
     def fit(self) -> Process:
         return self.system.fit(self.training)
 
-    def output_key(self, mixture: Mixture, probe: str | None = "") -> str | None:
-        """The cache key of this model's output for a mixture. None means do not cache.
-
-        `probe` stands for what only running a denoiser from outside can reveal of it.
-        """
+    def output_key(self, mixture: Mixture) -> str | None:
+        """The cache key of this model's output for a mixture. None means do not cache."""
         denoiser = self.system.denoiser
         identity = denoiser.identity(mixture) if isinstance(denoiser, Lookup) else ""
-        if identity is None or probe is None:
+        if identity is None:
             return None
         utterance = mixture.utterance
-        return fingerprint(self, probe, identity, mixture, utterance.words, utterance.is_clean)
+        return fingerprint(self, identity, mixture, utterance.words, utterance.is_clean)
 
 
 def fitted(learner: Model | Scorer) -> Any:
     """What `learner.fit()` gives. It is remembered for as long as tasks keep asking for it."""
-    is_live = isinstance(learner, Model) and learner.system.in_process
-    if is_live or learner.digest is None:
+    if isinstance(learner, Model) and learner.system.in_process:
         return learner.fit()
     if learner.digest not in _fitted:
         _fitted[learner.digest] = learner.fit()

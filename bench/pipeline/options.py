@@ -19,7 +19,7 @@ class RunOptions:
     workers: int | None
     dask: str | None
     shards: int
-    resample: Literal["utterance", "speaker"]
+    resample: Literal["auto", "utterance", "speaker"]
 
     def __post_init__(self) -> None:
         require(self, "cache_audio_gb", 0)

@@ -29,15 +29,21 @@ class Row:
     mixture: Mixture
     key: str | None = None
     outcome: Outcome = field(default_factory=Outcome)
+    is_resumed: bool = False
 
     @property
     def system(self) -> System:
         return self.model.system
 
-    def look_up(self, probe: str | None = "") -> None:
+    def look_up(self, kind: str = "outputs") -> None:
         """Take what the cache has of this row."""
-        self.key = self.model.output_key(self.mixture, probe)
-        self.outcome = look_up(self.key, self.protocol.scorers, self.protocol.cache)
+        self.key = self.key or self.model.output_key(self.mixture)
+        self.outcome = look_up(kind, self.key, self.protocol.scorers, self.protocol.cache)
+
+    @property
+    def has_new_output(self) -> bool:
+        """Whether this run made its output, or the interrupted run that this one completes."""
+        return self.outcome.output is not None and (self.outcome.was_denoised or self.is_resumed)
 
     def lacks(self, scorer: Scorer) -> bool:
         return scorer.name not in self.outcome.values and scorer.name not in self.outcome.failures

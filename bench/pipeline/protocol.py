@@ -55,9 +55,9 @@ class Protocol:
     def on_clean_speech(self) -> list["Protocol"]:
         """For each scorer that asks for it, the protocol that measures it on clean speech."""
         return [
-            replace(self, dataset=self.dataset.without_noise(count), scorers=[scorer])
+            replace(self, dataset=self.dataset.without_noise(), scorers=[scorer])
             for scorer in self.scorers
-            if (count := scorer.clean_utterances)
+            if scorer.has_yardstick
         ]
 
 

@@ -22,19 +22,22 @@ LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "soundfile",
 _HASH_LENGTH = 12
 
 
-def record_run(plan: Plan, resample: str, seconds: float) -> Run:
+def record_run(plan: Plan, resample: str, seconds: float, notes: list[str]) -> Run:
+    """`notes` are what running the systems has shown."""
     rows = [row for benchmark in plan.benchmarks for row in benchmark.rows]
     lines = [_line(row) for row in rows]
     scorers = [scorer for benchmark in plan.benchmarks for scorer in benchmark.protocol.scorers]
     scores = _scores_given(scorers, found={column for line in lines for column in line})
     shared = any(_shares_references(each.protocol.dataset) for each in plan.benchmarks)
     columns = _columns(plan.swept, scores, with_reference=shared)
-    notes = [note for benchmark in plan.benchmarks for note in _notes(benchmark)]
+    if any(line["unscorable"] for line in lines):
+        columns.insert(-1, "unscorable")
+    notes = [note for benchmark in plan.benchmarks for note in _notes(benchmark)] + notes
     meta = {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
         "versions": {library: version(library) for library in LIBRARIES},
-        "timings": {"wall_s": round(seconds, 2)},
+        "timings": {"wall_s": round(seconds, 2), **_cache_counts(rows)},
         "swept": plan.swept,
         "scores": {score.name: _score_entry(score, scorer) for score, scorer in scores.items()},
         "systems": _system_entries(rows),
@@ -62,8 +65,24 @@ def _line(row: Row) -> dict[str, Any]:
         **row.values,
         "level_db": output.level_db if output else None,
         "delay_ms": output.delay_ms if output else None,
+        "polarity": output.polarity if output else None,
+        "unscorable": " ".join(_unscorable(row)),
         "failure": row.failure,
     }
+
+
+def _unscorable(row: Row) -> list[str]:
+    """The scores that no output could get, which only `score` has no noisy input to show."""
+    failed = [each for each in row.protocol.scorers if each.name in row.outcome.unscorable]
+    is_needed = not row.protocol.dataset.has_input
+    return [score.name for scorer in failed for score in scorer.scores if is_needed]
+
+
+def _cache_counts(rows: list[Row]) -> dict[str, int]:
+    """The rows that came whole from the cache, and those of which only the scores did."""
+    reused = [row.outcome for row in rows if row.outcome.values and not row.outcome.was_scored]
+    denoised = sum(outcome.was_denoised for outcome in reused)
+    return {"cached_rows": len(reused) - denoised, "rows_with_cached_scores": denoised}
 
 
 def _scores_given(scorers: list[Scorer], found: set[str]) -> dict[Score, Scorer]:
@@ -88,7 +107,8 @@ def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: b
     counts_last = sorted(scores, key=lambda score: score.counts is not None)
     columns += [column for score in counts_last for column in score.columns]
     columns += [column for scorer in scores.values() for column in scorer.extra_columns]
-    return list(dict.fromkeys([*columns, "level_db", "delay_ms", "failure"]))
+    columns += [s.level_matched_column for s, scorer in scores.items() if not scorer.ignores_level]
+    return list(dict.fromkeys([*columns, "level_db", "delay_ms", "polarity", "failure"]))
 
 
 def _score_entry(score: Score, scorer: Scorer) -> dict[str, Any]:
@@ -113,10 +133,9 @@ def _system_entries(rows: list[Row]) -> dict[str, Any]:
 
 def _protocol_entry(benchmark: Benchmark) -> dict[str, Any]:
     protocol, dataset = benchmark.protocol, benchmark.protocol.dataset
-    recognizing = any(scorer.trains for scorer in protocol.scorers)
     entry = asdict(dataset.origin) | {
         "sample_rate": dataset.rate,
-        "speakers_shared": dataset.training_data.shares_speakers(recognizing),
+        "speakers_shared": _shares_speakers(benchmark),
         "fingerprint": fingerprint(sorted(m.digest for m in dataset.mixtures), dataset.rate),
         "settings": protocol.swept,
         "config": protocol.config,
@@ -128,6 +147,15 @@ def _protocol_entry(benchmark: Benchmark) -> dict[str, Any]:
             if (value := score.pooled(on_clean_speech)) is not None:
                 entry[f"clean_{score.name}"] = {score.name: value} | _size(score, on_clean_speech)
     return entry
+
+
+def _shares_speakers(benchmark: Benchmark) -> bool | None:
+    """None if nothing is trained, or if a model has learned elsewhere from who knows whom."""
+    recognizers = [scorer for scorer in benchmark.protocol.scorers if scorer.trains]
+    on_corpus = [scorer.learns_here for scorer in recognizers]
+    shared = benchmark.protocol.dataset.training_data.shares_speakers(any(on_corpus))
+    from_elsewhere = any(system.is_foreign or system.may_shift for system in benchmark.systems)
+    return None if not shared and (from_elsewhere or not all(on_corpus)) else shared
 
 
 def _size(score: Score, rows: list[dict[str, Any]]) -> dict[str, int]:

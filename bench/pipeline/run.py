@@ -1,6 +1,7 @@
 """Carrying out a plan: the workers, the progress bar and the cache around it, then the run."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,12 +10,13 @@ from functools import partial
 from bench.cache import Cache
 from bench.cache.sources import expect_sources, forget_sources, sources_of
 from bench.errors import BenchError
-from bench.pipeline import progress
+from bench.pipeline import foreign, progress
 from bench.pipeline.clips import make_clips
 from bench.pipeline.options import RunOptions
 from bench.pipeline.plan import Plan, Row
 from bench.pipeline.recording import record_run
 from bench.pipeline.schedule import Scheduler
+from bench.pipeline.shards import Shards
 from bench.pipeline.workers import Workers, warm_up
 from bench.settings import Config, from_config
 from bench.store import Run
@@ -23,11 +25,16 @@ from bench.store.clips import Clips
 
 @dataclass(frozen=True)
 class Finished:
-    """A run, its clips if any were made, and the settings that could not be trained."""
+    """A run, and its clips if any were made.
+
+    `problems` are the settings that could not be trained. `total_failures` names each system that
+    has no output at all, or no value of some score.
+    """
 
     run: Run
     clips: Clips | None
     problems: list[str]
+    total_failures: list[str]
 
 
 class Pipeline:
@@ -40,23 +47,32 @@ class Pipeline:
         if not self.options.dask:
             warm_up()
 
-    def run(self, plan: Plan, *, with_clips: bool = False) -> Finished:
+    def run(
+        self, plan: Plan, *, with_clips: bool = False, made_by: Shards | None = None
+    ) -> Finished:
+        """With `made_by`, a launcher's jobs have done the work, and no denoiser is called here."""
         protocols = [benchmark.protocol for benchmark in plan.benchmarks]
         if not any(score for p in protocols for scorer in p.scorers for score in scorer.scores):
             raise BenchError(f"nothing can be scored. {' '.join(protocols[0].left_out)}")
         with self.scheduler(code_of(plan.rows)) as scheduler:
-            problems = scheduler.complete(plan.rows)
-            # Now, while the workers are warm and the cache still has all the denoised audio.
-            clips = make_clips(plan.benchmarks, scheduler.workers) if with_clips else None
-        seconds = time.monotonic() - self._started
-        return Finished(record_run(plan, self.options.resample, seconds), clips, problems)
+            if made_by:
+                problems, notes = made_by.gather(plan)
+            else:
+                problems, notes = scheduler.complete(plan.rows), scheduler.notes
+            foreign.finish(plan.rows)
+            clips = None
+            if with_clips:  # Now, while the workers are warm and the cache has all the audio.
+                clips = make_clips(plan.benchmarks, scheduler.workers, may_denoise=not made_by)
+        run = record_run(plan, self.options.resample, time.monotonic() - self._started, notes)
+        return Finished(run, clips, problems, _total_failures(plan))
 
-    def run_shard(self, plan: Plan, shard: int) -> None:
-        """Put the rows of one share of the mixtures into the cache."""
-        shards = self.options.shards
-        rows = [row for row in plan.rows if int(row.mixture.digest, 16) % shards == shard]
+    def run_shard(self, plan: Plan, shards: Shards, shard: int) -> None:
+        """Make one share of the rows, as a launcher's job."""
+        rows = shards.rows(plan, shard)
         with self.scheduler(code_of(rows)) as scheduler:
-            scheduler.complete(rows)
+            scheduler.workers.watch = shards.raise_if_stopped
+            problems = scheduler.complete(rows)
+        shards.hand_in(shard, rows, problems, scheduler.notes)
 
     @contextmanager
     def scheduler(self, code: Iterable[str], *, keep_audio: bool = True) -> Iterator[Scheduler]:
@@ -81,3 +97,21 @@ def code_of(rows: list[Row]) -> list[str]:
     protocols, systems = {row.protocol for row in rows}, {row.system for row in rows}
     from_protocols = [name for protocol in protocols for name in protocol.code]
     return from_protocols + [name for system in systems for name in system.code]
+
+
+def _total_failures(plan: Plan) -> list[str]:
+    found = []
+    for benchmark in plan.benchmarks:
+        by_system = defaultdict(list)
+        for row in benchmark.rows:
+            by_system[row.system.label].append(row.outcome)
+        for label, outcomes in by_system.items():
+            scored = [outcome for outcome in outcomes if outcome.output]
+            if not scored:
+                reason = outcomes[0].fault.removeprefix("denoiser: ")
+                found.append(f"{label} failed on every mixture: {reason}")
+                continue
+            for name, reason in scored[0].failures.items():
+                if all(name in outcome.failures for outcome in scored):
+                    found.append(f"{name} failed on every mixture of {label}: {reason}")
+    return list(dict.fromkeys(found))

@@ -8,11 +8,12 @@ from itertools import takewhile
 from typing import Any
 
 from bench.errors import refuse
-from bench.pipeline import tasks
+from bench.pipeline import foreign, tasks
 from bench.pipeline.fitting import Model
+from bench.pipeline.outputs import Output, read_and_denoise
 from bench.pipeline.plan import Row
 from bench.pipeline.progress import Progress
-from bench.pipeline.tasks import Outcome, Output, Request, Task
+from bench.pipeline.tasks import Outcome, Request, Task
 from bench.pipeline.workers import DIED, Call, Failure, Tag, Workers
 from bench.scoring import Scorer
 from bench.systems import INPUT, Lookup
@@ -29,13 +30,7 @@ class Fit:
     rows: list[Row] = field(default_factory=list)
 
     @property
-    def is_probed(self) -> bool:
-        return isinstance(self.learner, Model) and self.learner.system.is_outside
-
-    @property
     def call(self) -> Call:
-        if isinstance(self.learner, Model) and self.is_probed:
-            return partial(tasks.train_and_probe, self.learner, self.rows[0].protocol.dataset.probe)
         return partial(tasks.train, self.learner)
 
 
@@ -46,13 +41,15 @@ class Scheduler:
     #: Denoised audio is cached, so that a new metric need not denoise again, while this lasts.
     audio_bytes_left: float
     #: Why a scorer could not be trained, by its digest.
-    untrained: dict[str | None, str] = field(default_factory=dict)
+    untrained: dict[str, str] = field(default_factory=dict)
+    #: What a reader should know of the systems, as far as running them has shown.
+    notes: list[str] = field(default_factory=list)
 
-    def complete(self, rows: list[Row]) -> list[str]:
+    def complete(self, rows: list[Row], *, check_order: bool = True) -> list[str]:
         """Give every row its outcome. Returns what could not be trained, and why."""
         for row in rows:
-            if not row.system.is_outside:  # Their keys wait for the probe.
-                row.look_up()
+            row.look_up()
+        foreign.resume(rows, self.workers)
         waiting = [row for row in rows if not row.is_done]
         self.progress.stage("Scoring", len(waiting))
         problems = self._train(waiting)
@@ -63,6 +60,8 @@ class Scheduler:
         left = [row for row in waiting if not row.is_done]
         self.progress.rename("Scoring", len(left))
         self._score(_by_mixture(left), left)
+        if check_order:
+            self.notes += foreign.check_order(rows, self.workers)
         return problems
 
     def each(self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:
@@ -93,21 +92,17 @@ class Scheduler:
 
         So one worker starts on the first model, and the others score the noisy input until it ends.
         """
-        ours = [each for each in fits if isinstance(each.learner, Model) and not each.is_probed]
+        models = [(each, each.learner) for each in fits if isinstance(each.learner, Model)]
+        ours = [each for each, model in models if not model.system.is_foreign]
         if ours:
             training = self.workers.submit(ours[0].call)
             inputs = _by_mixture([row for row in rows if row.system is INPUT])
             while_training = takewhile(lambda _: not training.done(), inputs)
             self._score(while_training, rows)
 
-    def _record_fit(self, fit: Fit, result: Failure | str | None) -> list[str]:
+    def _record_fit(self, fit: Fit, result: Failure | None) -> list[str]:
         """Give the result of training to the rows that wait for it. Returns the problem, if any."""
-        if fit.is_probed and result is DIED:
-            result = None  # It may have been the probe's one mixture: let each row find out.
-        if not isinstance(result, Failure):
-            if fit.is_probed:
-                for row in fit.rows:
-                    row.look_up(probe=result)
+        if result is None:
             return []
         if isinstance(fit.learner, Scorer):
             self.untrained[fit.learner.digest] = result.reason
@@ -156,15 +151,15 @@ class Scheduler:
         system = row.system
         source: Model | Output | Failure = row.model
         if system.in_process:
-            source = tasks.attempt(tasks.denoise, row.model, row.mixture)
+            source = tasks.attempt(read_and_denoise, row.model, row.mixture)
         if isinstance(source, Failure):
             self._settle(row, Outcome(fault=f"denoiser: {source.reason}"))
             return None
         is_costly = system.in_process is not None or not isinstance(system.denoiser, Lookup)
         keep_audio = is_costly and self.audio_bytes_left > 0
-        return Request(
-            source, row.key, keep_audio, "processed" if system.reads_files else "denoiser"
-        )
+        blamed_as = "processed" if system.reads_files else "denoiser"
+        known = row.outcome.output
+        return Request(source, row.key, known, keep_audio, system.is_foreign, blamed_as)
 
     def _settle(self, row: Row, outcome: Outcome) -> None:
         row.outcome = outcome
@@ -186,6 +181,7 @@ class Scheduler:
             if scored is DIED or scored[0].fault:
                 outcome.failures[scorer.name] = DIED.reason if scored is DIED else scored[0].fault
             else:
+                outcome.was_scored = True
                 outcome.values |= scored[0].values
                 outcome.failures |= scored[0].failures
         return outcome
@@ -199,13 +195,14 @@ class Scheduler:
 
 
 def _fits_for(rows: list[Row]) -> list[Fit]:
-    fits: dict[str | None, Fit] = {}
+    fits: dict[str, Fit] = {}
     for row in rows:
         learners: list[Model | Scorer]
         learners = [
             scorer for scorer in row.protocol.scorers if scorer.trains and row.lacks(scorer)
         ]
-        if row.system.is_outside or row.system.denoiser.learns_from:
+        loads = row.system.is_foreign and not row.system.in_process
+        if loads or row.system.denoiser.learns_from:
             learners.append(row.model)
         for learner in learners:
             fits.setdefault(learner.digest, Fit(learner)).rows.append(row)

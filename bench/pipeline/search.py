@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from bench.errors import BenchError, CacheError
+from bench.pipeline import foreign
 from bench.pipeline.plan import rows_of
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.schedule import Scheduler
@@ -108,23 +109,27 @@ class Search:
         )
         start = {name: _holder(config, name).get(name) for name in space}
         study.enqueue_trial({name: value for name, value in start.items() if value in space[name]})
-        for _ in range(budget):
+        for number in range(budget):
             asked = study.ask()
             settings = {name: each.suggest(asked, name) for name, each in space.items()}
             try:
-                value = self._measure(System(config["name"], with_settings(config, settings)))
+                system = System(config["name"], with_settings(config, settings))
+                value = self._measure(system, check_order=number == 0)
             except CacheError:
                 raise
             except BenchError as error:
+                if str(error) == foreign.KEEPS_STATE:
+                    raise
                 study.tell(asked, state=optuna.trial.TrialState.FAIL)
                 yield Trial(settings, None, str(error))
             else:
                 study.tell(asked, value)
                 yield Trial(settings, value)
 
-    def _measure(self, system: System) -> float:
+    def _measure(self, system: System, *, check_order: bool) -> float:
         rows = rows_of(self.protocol, [system])
-        self.scheduler.complete(rows)
+        self.scheduler.complete(rows, check_order=check_order)
+        foreign.finish(rows)
         if failure := next((row.failure for row in rows if row.failure), None):
             raise BenchError(failure)
         if (value := self.score.pooled([row.values for row in rows])) is None:

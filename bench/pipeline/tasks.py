@@ -4,44 +4,22 @@ The cache holds two things for a row. Under the key of its model and mixture lie
 output, its hash among them. Under the hash of the audio that was scored lie the scores.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
-from bench.audio import LENGTH_TOLERANCE_S
 from bench.cache import Cache
 from bench.corpus.manifest import Mixture
-from bench.errors import BenchError, CacheError, ScoreError, describe, is_full_disk
-from bench.fingerprint import fingerprint
+from bench.errors import CacheError, ScoreError, describe, is_full_disk
 from bench.pipeline.fitting import Model, fitted, forget_fitted
+from bench.pipeline.outputs import Heard, Output, OutputFacts, denoise, read_and_denoise, sketch
 from bench.pipeline.workers import Failure
 from bench.scoring import Sample, Scorer, Values
-from bench.systems.checks import level_db
+from bench.systems.checks import level_matched
 from denoisers.base import Audio, DenoiserError
 
 Result = TypeVar("Result")
 _LONGEST_REASON = 400
-
-
-@dataclass(frozen=True)
-class Output:
-    """A system's checked output. The real-time factor is its time over that of the audio."""
-
-    audio: Audio
-    delay_ms: float
-    real_time_factor: float
-
-
-@dataclass(frozen=True)
-class OutputFacts:
-    """What is kept of an output. The two keys lead to its samples and its scores in the cache."""
-
-    audio_key: str
-    scores_key: str
-    level_db: float | None
-    delay_ms: float
-    real_time_factor: float
 
 
 @dataclass
@@ -55,16 +33,26 @@ class Outcome:
     fault: str = ""
     values: dict[str, Values] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    #: The scorers that fail on the reference itself, where no noisy input shows that.
+    unscorable: list[str] = field(default_factory=list)
     kept_bytes: int = 0
+    #: Whether this run made the output, and any of the scores, or had them from the cache.
+    was_denoised: bool = False
+    was_scored: bool = False
 
 
 @dataclass(frozen=True)
 class Request:
-    """One row of a task: the model to run or its finished output, and the output's cache key."""
+    """One row of a task: the model to run or its finished output, and the output's cache key.
+
+    `known` is what the cache had of the output. That of foreign code is kept as unfinished.
+    """
 
     source: Model | Output
     key: str | None
+    known: OutputFacts | None
     keep_audio: bool
+    is_foreign: bool
     blamed_as: str = "denoiser"
 
 
@@ -97,31 +85,16 @@ def train(learner: Model | Scorer) -> Failure | None:
     return result if isinstance(result, Failure) else None
 
 
-def train_and_probe(model: Model, mixture: Mixture) -> Failure | str | None:
-    """As `train`, for a denoiser from outside. Returns a hash of its output for one mixture.
-
-    Such a denoiser may load weights or run scripts that we cannot see. The hash joins its cache
-    key, so that a change to any of them recomputes its rows. It is None if there was no output.
-    """
-    if failure := train(model):
-        return failure
-    output = attempt(denoise, model, mixture)
-    return None if isinstance(output, Failure) else fingerprint(output.audio, output.delay_ms)
+def sketches(rows: list[tuple[Model, Mixture]]) -> list[list[float] | None]:
+    """Denoise in this order, and keep nothing but each output's sketch. A failure has none."""
+    forget_fitted()
+    outputs = (attempt(read_and_denoise, model, mixture) for model, mixture in rows)
+    return [None if isinstance(output, Failure) else sketch(output.audio) for output in outputs]
 
 
-def denoise(model: Model, mixture: Mixture, noisy: Audio | None = None) -> Output:
-    """Run a model on a mixture. `noisy` is the mixture's audio, if that has been read already."""
-    process, rate = fitted(model), model.training.sample_rate
-    if noisy is None:
-        noisy = mixture.audio.read(rate)
-    started = time.perf_counter()
-    audio, delay_ms = process(noisy, mixture)
-    return Output(audio, delay_ms, (time.perf_counter() - started) * rate / len(noisy))
-
-
-def look_up(key: str | None, scorers: list[Scorer], cache: Cache) -> Outcome:
+def look_up(kind: str, key: str | None, scorers: list[Scorer], cache: Cache) -> Outcome:
     """What the cache knows of the row with this key."""
-    if key is None or not (facts := cache.values("outputs", key)):
+    if key is None or not (facts := cache.values(kind, key)):
         return Outcome()
     output = OutputFacts(**facts)
     known = cache.values("scores", output.scores_key)
@@ -133,75 +106,73 @@ def run_task(task: Task) -> list[Outcome]:
     """An outcome for each request. Only what the cache lacks is computed."""
     models = [request.source for request in task.requests if isinstance(request.source, Model)]
     forget_fitted(keep=[*models, *task.scorers])
-    heard = attempt(_read, task.mixture, task.sample_rate)
+    heard = attempt(Heard.read, task.mixture, task.sample_rate)
     if isinstance(heard, Failure):
         return [Outcome(fault=f"input: {heard.reason}") for _ in task.requests]
-    return [_run_request(task, request, *heard) for request in task.requests]
+    return [_run_request(task, request, heard) for request in task.requests]
 
 
-def _read(mixture: Mixture, rate: int) -> tuple[Audio, Audio | None]:
-    """The noisy audio, and its clean reference if it has one."""
-    noisy = mixture.audio.read(rate)
-    if mixture.reference is None:
-        return noisy, None
-    clean = noisy if mixture.reference is mixture.audio else mixture.reference.read(rate)
-    if abs(len(noisy) - len(clean)) > LENGTH_TOLERANCE_S * rate:
-        raise BenchError("the noisy file and its clean reference differ in length")
-    return noisy, clean
+def _run_request(task: Task, request: Request, heard: Heard) -> Outcome:
+    cache, facts = task.cache, request.known
+    if facts and (audio := cache.array("audio", facts.audio_key)) is not None:
+        return _scored(Outcome(facts), audio, task, heard)
 
-
-def _run_request(task: Task, request: Request, noisy: Audio, clean: Audio | None) -> Outcome:
-    output = attempt(_cached_or_new, task, request, noisy)
+    source = request.source
+    output = source if isinstance(source, Output) else attempt(denoise, source, heard)
     if isinstance(output, Failure):
         return Outcome(fault=f"{request.blamed_as}: {output.reason}")
-    audio_key, words = fingerprint(output.audio), task.mixture.utterance.words
-    facts = OutputFacts(
-        audio_key,
-        scores_key=fingerprint(audio_key, clean, words, task.sample_rate),
-        level_db=None if clean is None else level_db(clean, output.audio),
-        delay_ms=output.delay_ms,
-        real_time_factor=output.real_time_factor,
-    )
-    outcome = Outcome(facts)
-    if request.keep_audio and not task.cache.has("audio", audio_key):
-        task.cache.keep_array("audio", audio_key, output.audio)
+    facts = OutputFacts.of(output, heard, with_sketch=request.is_foreign)
+    outcome = Outcome(facts, was_denoised=True)
+    if request.keep_audio and not cache.has("audio", facts.audio_key):
+        cache.keep_array("audio", facts.audio_key, output.audio)
         outcome.kept_bytes = output.audio.nbytes
     if request.key is not None:
-        task.cache.keep_values("outputs", request.key, asdict(facts))
+        kind = "unfinished" if request.is_foreign else "outputs"
+        cache.keep_values(kind, request.key, asdict(facts))
+    return _scored(outcome, output.audio, task, heard)
 
-    known, new = task.cache.values("scores", facts.scores_key), {}
+
+def _scored(outcome: Outcome, audio: Audio, task: Task, heard: Heard) -> Outcome:
+    """The outcome with each scorer's values or failure."""
+    assert outcome.output is not None
+    key = outcome.output.scores_key
+    known, new = task.cache.values("scores", key), {}
     for scorer in task.scorers:
         if scorer.digest in known:
             outcome.values[scorer.name] = known[scorer.digest]
             continue
-        values = attempt(_score, scorer, task, output.audio, clean)
+        outcome.was_scored = True
+        values = attempt(_score, scorer, audio, heard)
         if isinstance(values, Failure):
             outcome.failures[scorer.name] = values.reason
+            if heard.clean is heard.noisy and values == attempt(_score, scorer, heard.noisy, heard):
+                outcome.unscorable.append(scorer.name)
             continue
         outcome.values[scorer.name] = values
-        if scorer.digest is not None:
+        if scorer.is_cached:
             new[scorer.digest] = values
     if new:
-        task.cache.keep_values("scores", facts.scores_key, known | new)
+        task.cache.keep_values("scores", key, known | new)
     return outcome
 
 
-def _cached_or_new(task: Task, request: Request, noisy: Audio) -> Output:
-    if isinstance(request.source, Output):
-        return request.source
-    facts = look_up(request.key, [], task.cache).output
-    if facts and (audio := task.cache.array("audio", facts.audio_key)) is not None:
-        return Output(audio, facts.delay_ms, facts.real_time_factor)
-    return denoise(request.source, task.mixture, noisy)
-
-
-def _score(scorer: Scorer, task: Task, output: Audio, clean: Audio | None) -> Values:
-    words = task.mixture.utterance.words
+def _score(scorer: Scorer, output: Audio, heard: Heard) -> Values:
+    clean, rate, words = heard.clean, heard.sample_rate, heard.mixture.utterance.words
     if scorer.needs_transcript and words is None:
         raise ScoreError("no transcript")
     if scorer.needs_reference and clean is None:
         raise ScoreError("no clean reference")
-    # Copies, so that no scorer can change what the next one hears.
-    reference = None if clean is None else clean.copy()
-    values: Values = fitted(scorer)(Sample(output.copy(), task.sample_rate, reference, words))
-    return values
+
+    def score(audio: Audio) -> Values:
+        """On copies, so that no scorer can change what the next one hears."""
+        reference = None if clean is None else clean.copy()
+        values: Values = fitted(scorer)(Sample(audio.copy(), rate, reference, words))
+        return values
+
+    values = score(output)
+    if scorer.ignores_level:
+        return values
+    matched = attempt(score, level_matched(heard.anchors[0], output, rate))
+    if isinstance(matched, Failure):
+        return values
+    return values | {each.level_matched_column: each.pooled([matched]) for each in scorer.scores}

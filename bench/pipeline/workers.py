@@ -37,9 +37,13 @@ _WORKER_SETTINGS = ONE_THREAD | {
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
 
+WATCH_EVERY_S = 2
+
 #: Slow imports, made once in the process that workers are forked from. Our own code and the
 #: user's are not among them: each run loads those afresh, since they may have been edited.
 PRELOADED = ["scipy.signal", "soundfile"]
+#: librosa imports each of these only at its first use.
+_FOR_SPECTRA = ["librosa.core.spectrum", "librosa.core.audio", "librosa.util.utils"]
 
 
 @dataclass(frozen=True)
@@ -87,9 +91,7 @@ def _spawning() -> Iterator[None]:
 
 def warm_up(*, spectra: bool = True) -> None:
     """Begin the workers' slow imports in the background, while the caller makes its own."""
-    forkserver.set_forkserver_preload(
-        [*PRELOADED, "librosa.core.spectrum"] if spectra else PRELOADED
-    )
+    forkserver.set_forkserver_preload([*PRELOADED, *_FOR_SPECTRA] if spectra else PRELOADED)
     with _spawning():
         forkserver.ensure_running()
 
@@ -100,9 +102,19 @@ class Workers:
     def __init__(self, count: int | None, set_up: Call | None = None) -> None:
         from joblib import cpu_count  # which knows a container's quota
 
-        self.count = count or cpu_count()
+        self._count = count or cpu_count()
         self._set_up = set_up
+        #: It is called every few seconds while calls run, and may raise to end them.
+        self.watch: Call = lambda: None
         self._pool: Any = None
+
+    @property
+    def count(self) -> int:
+        return int(self._count)
+
+    def renew(self) -> None:
+        """Give the next calls to processes that have run nothing yet."""
+        self._stop()
 
     def __enter__(self) -> Self:
         return self
@@ -147,11 +159,12 @@ class Workers:
         waiting = iter(calls)
         running: dict[Future[Any], Tag] = {}
         while True:
-            for tag, call in islice(waiting, 2 * self.count - len(running)):
+            for tag, call in islice(waiting, max(2 * self.count - len(running), 0)):
                 running[self.submit(call)] = tag
             if not running:
                 return
-            done = wait(running, return_when=FIRST_COMPLETED).done
+            done = wait(running, WATCH_EVERY_S, FIRST_COMPLETED).done
+            self.watch()
             if any(self._is_death(future.exception()) for future in done):
                 done = wait(running).done
             for future in done:

@@ -15,8 +15,8 @@ Transcribe = Callable[[Audio], Sequence[str]]
 class Recognizer(ABC):
     """Subclass as a frozen dataclass whose fields are the keys of a file in conf/recognizer."""
 
-    #: Most clean utterances on which its accuracy is checked, whatever the run's `limit`.
-    clean_check: ClassVar[int] = 20
+    #: Unless it does, it hears each output twice: as it is, and at the reference's level.
+    ignores_level: ClassVar[bool] = False
 
     @abstractmethod
     def fit(self, training: Recordings, cache: Cache) -> Transcribe:

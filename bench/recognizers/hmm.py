@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import cycle, product
 from math import inf
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +40,6 @@ def _train(training: Recordings, recipe: Recipe) -> NDArray[Any]:
 class Hmm(Recognizer):
     """`training=multi` shares the strings out over the training noises and `multi_snrs_db`."""
 
-    clean_check: ClassVar[int] = 1000
     training: Literal["clean", "multi"] = "clean"
     multi_snrs_db: tuple[float, ...] = (inf, 20, 15, 10, 5)
     insertion_penalty: float = 0.0

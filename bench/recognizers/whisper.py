@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import ClassVar
 
 from bench.audio import pieces, resample
 from bench.cache import Cache
@@ -44,6 +45,8 @@ def _download(model: str, revision: str, name: str) -> Path:
 
 @dataclass(frozen=True)
 class Whisper(Recognizer):
+    # It was trained on audio of all levels, and is too slow to hear each output twice.
+    ignores_level: ClassVar[bool] = True
     model: str = "openai/whisper-base"
     revision: str = "main"
 

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from bench.cache import Cache
-from bench.cache.sources import code_fingerprint
+from bench.cache.sources import code_fingerprint, is_ours
 from bench.corpus.dataset import Dataset
 from bench.corpus.manifest import Recordings
 from bench.errors import BenchError, NotScorable
 from bench.fingerprint import fingerprint
 from bench.recognizers import Recognizer
 from bench.scoring import Sample, Score, Scorer, Values, declared_scores
-from bench.settings import Config, build, parameters
+from bench.settings import CACHE_VERSION, Config, build, parameters
 from recognizer.scoring import Counts, count
 
 _COUNTED = [field.name for field in fields(Counts)]
@@ -25,6 +25,7 @@ class WordScorer(Scorer):
 
     needs_transcript: ClassVar[bool] = True
     trains: ClassVar[bool] = True
+    has_yardstick: ClassVar[bool] = True
     extra_columns: ClassVar[tuple[str, ...]] = ("transcript", "recognized")
 
     name: str
@@ -33,6 +34,7 @@ class WordScorer(Scorer):
     training: Recordings
     cache: Cache
     trains_on_own_set: bool = False
+    ignores_level: bool = False
 
     @classmethod
     def of(cls, metric: Config, config: Config, dataset: Dataset, cache: Cache) -> Self:
@@ -53,7 +55,8 @@ class WordScorer(Scorer):
         )
         audio = dataset.training_data.checked([signal for signal, _ in pairs])
         training = replace(audio, transcripts=tuple(words for _, words in pairs))
-        return cls(metric["name"], scores, config, training, cache, bool(own))
+        ignores_level = recognizer.ignores_level
+        return cls(metric["name"], scores, config, training, cache, bool(own), ignores_level)
 
     def _build(self) -> Recognizer:
         recognizer: Recognizer = build(self.config, "recognizer")
@@ -70,12 +73,17 @@ class WordScorer(Scorer):
     @cached_property
     def digest(self) -> str:
         code = [code_fingerprint(name) for name in self.code]
-        settings = self.config["_target_"], parameters(self.config)
+        settings = self.config["_target_"], parameters(self.config), self.config.get(CACHE_VERSION)
         return fingerprint(settings, code, self.identity, self.training)
 
     @property
-    def clean_utterances(self) -> int:
-        return self._build().clean_check
+    def is_cached(self) -> bool:
+        is_pinned = bool(self.identity) or self.config.get(CACHE_VERSION) is not None
+        return is_pinned or is_ours(self.config["_target_"])
+
+    @property
+    def learns_here(self) -> bool:
+        return len(self.training) > 0
 
     def fit(self) -> Callable[[Sample], Values]:
         recognizer = self._build()

@@ -40,14 +40,15 @@ def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None
 def show(run: Run | Analysis, console: Console | None = None) -> None:
     """Print the means, the gains over the noisy input, and the notes."""
     analysis = Analysis(run) if isinstance(run, Run) else run
-    terminal.show(tables.for_terminal(analysis), notes.of(analysis), console or Console())
+    terminal.show(tables.for_terminal(analysis), notes.for_terminal(analysis), console or Console())
 
 
 def _figures(analysis: Analysis, summary: str, cache: Cache | None) -> bytes:
     """The figures' files in one archive."""
     if cache is None:
         return _drawn(analysis)
-    key = fingerprint(code_fingerprint(__name__), summary, repr(analysis.scores))
+    units = [protocol.unit for protocol in analysis.protocols]
+    key = fingerprint(code_fingerprint(__name__), summary, repr(analysis.scores), units)
     if (archive := cache.array("figures", key)) is None:
         archive = np.frombuffer(_drawn(analysis), np.uint8)
         cache.keep_array("figures", key, archive)

@@ -9,6 +9,7 @@ import pandas as pd
 from bench.report.wording import has_value
 from bench.scoring import Score
 from bench.stats.comparisons import compare_within
+from bench.stats.pairing import pair
 from bench.stats.summary import scores_of, summarize_protocol
 from bench.store import Run
 from bench.store.run import ProtocolRows, value_text
@@ -20,6 +21,8 @@ class ProtocolSummary:
 
     source: ProtocolRows
     summary: pd.DataFrame
+    #: What its intervals take as one sample: "utterance" or "speaker".
+    unit: str
 
     @property
     def label(self) -> str:
@@ -28,6 +31,17 @@ class ProtocolSummary:
     @property
     def synthetic(self) -> bool:
         return bool(self.source.record["synthetic"])
+
+    @property
+    def rate(self) -> str:
+        """Such as "16 kHz". It is empty for rows that someone has added to a run."""
+        hertz = self.source.record.get("sample_rate")
+        return f"{hertz / 1000:g} kHz" if hertz else ""
+
+    @property
+    def interval(self) -> str:
+        """The intervals' name in a heading. Over utterances, they say nothing of other speakers."""
+        return "95% interval" + ("" if self.unit == "speaker" else " for these speakers only")
 
     def lines(self, condition: str) -> pd.DataFrame:
         return self.summary[self.summary["condition"] == condition]
@@ -65,7 +79,10 @@ class Analysis:
     @cached_property
     def protocols(self) -> list[ProtocolSummary]:
         run = self.run
-        return [ProtocolSummary(each, summarize_protocol(run, each)) for each in run.protocols]
+        return [
+            ProtocolSummary(each, summarize_protocol(run, each), pair(each.rows).unit(run.resample))
+            for each in run.protocols
+        ]
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -88,9 +88,12 @@ def _panel(title: str, lines: pd.DataFrame, key: str, scale: str = "") -> Panel:
     return Panel(title, lines, key, key_title(key), statistic="mean", scale=scale)
 
 
-def _bars(lines: pd.DataFrame, looks: dict[str, style.Look]) -> str:
+def _bars(
+    protocols: list[ProtocolSummary], lines: pd.DataFrame, looks: dict[str, style.Look]
+) -> str:
     if has_bars(looks) and lines["gain_high"].notna().any():
-        return " Bars: 95% interval of the gain over the noisy input."
+        most_cautious = max((protocol.interval for protocol in protocols), key=len)
+        return f" Bars: the gain over the noisy input, with its {most_cautious}."
     return ""
 
 
@@ -114,7 +117,7 @@ def _by_system(
     lines = protocol.pooled[protocol.pooled["score"].isin([score.name for score in scores])]
     figure, axes = style.sheet(
         _title(title, protocol),
-        f"{_scope([protocol])} Bars: 95% interval.{_gaps(lines, 'no point')}",
+        f"{_scope([protocol])} Bars: {protocol.interval}.{_gaps(lines, 'no point')}",
         [score.gain_title if statistic == "gain" else score.title for score in scores],
         statistic,
         {},
@@ -132,7 +135,7 @@ def _against_snr(
     lines = protocol.lines("snr")
     return draw_curves(
         _title("Scores against SNR", protocol),
-        f"Means over {protocol.noises or 'all files'}.{_bars(lines, looks)}",
+        f"Means over {protocol.noises or 'all files'}.{_bars([protocol], lines, looks)}",
         _per_score(scores, lines, "snr_db"),
         looks,
         synthetic=protocol.synthetic,
@@ -148,7 +151,7 @@ def _by_noise(
     per_noise = lines.groupby("noise", sort=False)
     return draw_curves(
         f"{score.title} against SNR",
-        f"One panel for each noise.{_bars(lines, looks)}",
+        f"One panel for each noise.{_bars([protocol], lines, looks)}",
         [_panel(str(noise), own, "snr_db", scale="all") for noise, own in per_noise],
         looks,
         synthetic=protocol.synthetic,
@@ -165,7 +168,7 @@ def _against_key(analysis: Analysis, scores: list[Score], key: str, keys: list[s
         caption += " Flat lines: systems without this setting."
     return draw_curves(
         f"Scores against {key_title(key)}",
-        caption + _bars(lines, looks),
+        caption + _bars(analysis.protocols, lines, looks),
         _per_score(scores, lines, key),
         looks | {name: replace(looks[name], marker="") for name in flat},
         synthetic=analysis.run.synthetic,

@@ -22,6 +22,7 @@ _LATEX = str.maketrans(
         "*": "{*}",
         "±": r"$\pm$",
         "†": r"$^\dagger$",
+        "‡": r"$^\ddagger$",
     }
 )
 

@@ -2,19 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bench.report.analysis import Analysis
 from bench.report.wording import counted, decimals
 from bench.scoring import RELATIVE_PESQ
 from bench.store import NOISY, Run
 
-# Beyond these medians, level and timing say something about the system and not about the noise.
+#: Beyond this median, the level says something about the system and not about the noise.
 LEVEL_LIMIT_DB = 6.0
+#: A filter's own phase accounts for less.
 DELAY_LIMIT_MS = 1.0
+#: Noise at -10 dB SNR adds this much.
+_MOST_FROM_NOISE_DB = 10
 _MOST_LISTED = 5
 
 
@@ -24,9 +28,21 @@ def of(analysis: Analysis) -> list[str]:
         *_data(run),
         *_averaging(analysis),
         *_failures(analysis),
-        *_level_and_delay(run),
+        *_level(analysis),
+        *_alignment(run),
         *run.meta.get("notes", []),
     ]
+
+
+def for_terminal(analysis: Analysis) -> list[str]:
+    """The notes, and what the cache gave. That is no part of the results, so no file has it."""
+    timings, notes = analysis.run.meta.get("timings", {}), of(analysis)
+    if "cached_rows" not in timings:
+        return notes
+    sentence = f"{timings['cached_rows']:,} of {len(analysis.run.rows):,} rows came from the cache."
+    if again := timings["rows_with_cached_scores"]:
+        sentence += f" For {again:,} more, the audio was as before, and its scores came from there."
+    return [*notes, sentence]
 
 
 def _listed(items: Iterable[str], separator: str = ", ") -> str:
@@ -66,15 +82,17 @@ def _facts(run: Run, record: dict[str, Any]) -> list[str]:
 
 
 def _averaging(analysis: Analysis) -> list[str]:
-    unit = analysis.run.resample
     facts = []
     for protocol in analysis.protocols:
+        unit, speakers = protocol.unit, protocol.source.rows["speaker"].nunique()
         utterances = counted(protocol.pooled["utterances"].max(), "utterance")
         sentence = f"Means are over {protocol.scope}, from {utterances}."
         if not protocol.lines("overall").empty and not protocol.lines("clean").empty:
             sentence += " Clean speech is not in them."
         if protocol.pooled["mean_low"].notna().any():
-            sentence += f" Intervals resample {unit}s."
+            over_utterances = "utterances, and hold for these speakers only"
+            resampled = f"the {speakers} speakers" if unit == "speaker" else over_utterances
+            sentence += f" Intervals resample {resampled}."
         elif protocol.pooled["mean"].notna().any():
             sentence += f" An interval needs at least two {unit}s."
         facts.append((protocol.label, [sentence]))
@@ -98,7 +116,7 @@ def _failures(analysis: Analysis) -> list[str]:
         notes.append(f"Most common reasons: {_reasons(failed['failure'])}.")
     if whole["own_failures"].any():
         notes.append(
-            "A system that failed where the noisy input did not gets no mean, since the rows that "
+            "A system that failed on audio that can be scored gets no mean, since the rows that "
             "remain could flatter it. summary.csv has their mean as scored_mean."
         )
     if whole["left_out"].any():
@@ -106,7 +124,7 @@ def _failures(analysis: Analysis) -> list[str]:
             "† Without the mixtures on which the noisy input has no such score. "
             "They are left out for every system."
             if NOISY in summary["system"].unique()
-            else "† Over the files that could be scored. If the others were harder, this flatters."
+            else "† Without the files whose clean reference has no such score itself."
         )
     return notes
 
@@ -128,20 +146,49 @@ def _reasons(failures: Iterable[str]) -> str:
     return _listed(common, "; ")
 
 
-def _level_and_delay(run: Run) -> list[str]:
-    checks = [
-        ("level_db", LEVEL_LIMIT_DB, "dB", "Output level is far from the clean level"),
-        ("delay_ms", DELAY_LIMIT_MS, "ms", "Output was shifted in time, and aligned to be scored"),
-    ]
-    notes = []
-    for column, limit, unit, text in checks:
-        if column in run.rows:
-            medians = run.rows.groupby("system", sort=False)[column].median()
-            if column == "level_db" and NOISY in medians:
-                # At a low SNR, noise that was merely left in makes any output loud.
-                limit += np.fmax(medians[NOISY], 0) * (medians > 0)
-            far = medians[medians.abs() > limit]
-            if not far.empty:
-                systems = _listed((f"{name} ({x:+.1f} {unit})" for name, x in far.items()), "; ")
-                notes.append(f"{text}. Medians: {systems}.")
+def _level(analysis: Analysis) -> list[str]:
+    rows, notes = analysis.run.rows, []
+    if "level_db" in rows:
+        medians = rows.groupby("system", sort=False)["level_db"].median()
+        # At a low SNR, noise that was merely left in makes any output loud.
+        from_noise = np.clip(np.nan_to_num(medians.get(NOISY, 0)), 0, _MOST_FROM_NOISE_DB)
+        far = medians[medians.abs() > LEVEL_LIMIT_DB + from_noise * (medians > 0)]
+        if not far.empty:
+            systems = _listed((f"{name} ({x:+.1f} dB)" for name, x in far.items()), "; ")
+            notes.append(f"The level is far from the clean level. Medians: {systems}.")
+    if analysis.summary["depends_on_level"].any():
+        pooled = analysis.pooled[analysis.pooled["depends_on_level"]]
+        named = [f"{line.score} of {line.system}" for line in pooled.itertuples()]
+        notes.append(
+            "‡ The difference from the noisy input depends on the level: it does not hold once "
+            "both are brought to the reference's" + (f". See {_listed(named)}." if named else ".")
+        )
+    return notes
+
+
+def _alignment(run: Run) -> list[str]:
+    rows = run.rows
+    if "delay_ms" not in rows:
+        return []
+    totals, notes = rows["system"].value_counts(), []
+
+    def per_system(chosen: "pd.Series[bool]", detail: Callable[[pd.DataFrame], str]) -> str:
+        groups = rows[chosen].groupby("system", sort=False)
+        texts = (
+            f"{k} ({detail(g)}{len(g):,} of {counted(totals[str(k)], 'row')})" for k, g in groups
+        )
+        return _listed(texts, "; ")
+
+    delayed = rows["delay_ms"].abs() > DELAY_LIMIT_MS
+    if systems := per_system(delayed, lambda own: f"{own['delay_ms'].median():+.1f} ms, "):
+        notes.append(f"A delay was taken out before scoring: {systems}.")
+    if "polarity" not in rows:
+        return notes
+    if systems := per_system(rows["polarity"] < 0, lambda own: ""):
+        notes.append(f"Inverted polarity was restored before scoring: {systems}.")
+    unmatched = rows["delay_ms"].isna() & rows["polarity"].notna()
+    if systems := per_system(unmatched, lambda own: f"such as {own['utterance'].iloc[0]}, "):
+        notes.append(
+            f"Audio that bears no likeness to its reference is scored as it is: {systems}."
+        )
     return notes

@@ -10,11 +10,12 @@ from bench.gate import FAILING, Comparison
 from bench.report import markup, terminal
 from bench.report.tables import Cell, Column, TextTable
 from bench.report.wording import counted, decimals
+from bench.stats.level import DEPENDS_ON_LEVEL
 from bench.store.run import value_text
 
 #: Lines in a table. GitHub refuses a comment of over 65,536 characters.
 MOST_IN_TERMINAL, MOST_IN_MARKDOWN = 24, 80
-_ORDER = [*FAILING, "better", "new", "unchanged"]
+_ORDER = [*FAILING, "better", DEPENDS_ON_LEVEL, "new", "unchanged"]
 
 
 def headline(result: Comparison) -> str:
@@ -28,7 +29,12 @@ def headline(result: Comparison) -> str:
         .itertuples()
     ]
     found += [f"{name} is too slow" for name in result.speeds.query("too_slow == True")["system"]]
-    return f"Regression: {'; '.join(_first(found, 5))}." if found else "No regression."
+    found += [str(alarm) for alarm in result.alarms if alarm.fails]
+    if found:
+        return f"Regression: {'; '.join(_first(found, 5))}."
+    if doubts := [str(alarm) for alarm in result.alarms]:
+        return f"Inconclusive: {'; '.join(_first(doubts, 3))}. This test cannot prove a regression."
+    return "No regression."
 
 
 def show(result: Comparison, console: Console) -> None:
@@ -62,7 +68,9 @@ def _content(result: Comparison, most: int) -> tuple[list[TextTable], list[str]]
     ]
     if len(result.speeds):
         tables.append(_speed_table(result.speeds, most))
-    return tables, [*_first(_remarks(pooled), most), *_first(result.notes, most)]
+    alarms = [f"{alarm}." for alarm in result.alarms if alarm.fails]
+    remarks = (_first(texts, most) for texts in (alarms, _remarks(pooled), result.notes))
+    return tables, [text for texts in remarks for text in texts]
 
 
 def _name(line: Any) -> str:

@@ -80,10 +80,12 @@ def for_files(analysis: Analysis) -> list[TextTable]:
 def score_column(
     header: str, lines: list[Any], score: Score, statistic: str = "mean", *, intervals: bool = False
 ) -> Column:
-    """A column from named tuples of the summary. A system that failed has no value to be best."""
+    """A column from named tuples of the summary. No system is best by failing or by its level."""
     digits = decimals(score)
     # Systems that print the same are marked the same.
     merits = [score.sign * round(getattr(line, statistic), digits) for line in lines]
+    is_unearned = [line.depends_on_level and score.sign * line.gain > 0 for line in lines]
+    merits = [np.nan if unearned else m for m, unearned in zip(merits, is_unearned, strict=True)]
     best = max((merit for merit in merits if not np.isnan(merit)), default=np.nan)
     if len(lines) == 1 or (statistic == "gain" and best <= 0):
         best = np.nan
@@ -102,11 +104,12 @@ def _cell_text(line: Any, statistic: str, digits: int, interval: bool) -> str:
             text += f" ±{high - value:.{digits}f}"
         else:
             text += f" [{low:z.{digits}f}, {high:z.{digits}f}]"
-    return text + ("†" if line.left_out else "")
+    return text + ("†" if line.left_out else "") + ("‡" if line.depends_on_level else "")
 
 
 def _title(text: str, protocol: ProtocolSummary) -> str:
     text = f"{protocol.label}: {text}" if protocol.label else text
+    text = f"{text}, scored at {protocol.rate}" if protocol.rate else text
     return f"{text} (synthetic data)" if protocol.synthetic else text
 
 
@@ -144,7 +147,7 @@ def means_table(
 ) -> TextTable:
     lines = _by(protocol.pooled, "score")
     means = [score_column(s.title, lines[s.name], s, intervals=intervals) for s in scores]
-    title = f"Means{' [95% interval]' if intervals else ''} over {protocol.scope}"
+    title = f"Means{f' [{protocol.interval}]' if intervals else ''} over {protocol.scope}"
     return TextTable(_title(title, protocol), _systems(analysis, lines[scores[0].name]) + means)
 
 
@@ -161,7 +164,7 @@ def gains_table(
     for score in scores:
         header = score.gain_title + ("" if score.higher_is_better else ", lower is better")
         columns.append(score_column(header, lines[score.name], score, "gain", intervals=True))
-    return TextTable(_title("Gains over the noisy input ± 95% interval", protocol), columns)
+    return TextTable(_title(f"Gains over the noisy input ± {protocol.interval}", protocol), columns)
 
 
 def _breakdown(

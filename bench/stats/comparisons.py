@@ -7,7 +7,8 @@ import pandas as pd
 
 from bench.scoring import KNOWN_RATES, Score
 from bench.stats.groups import Groups
-from bench.stats.intervals import ALPHA, Codes, Floats, holm
+from bench.stats.intervals import ALPHA, Codes, Flags, Floats, holm
+from bench.stats.level import DEPENDS_ON_LEVEL, depends_on_level
 from bench.stats.pairing import MIXTURE_KEYS, PairedTable, pair
 from bench.store import Run
 from bench.store.run import ProtocolRows
@@ -20,7 +21,7 @@ def paired_difference(
     *,
     by: Sequence[str] = (),
     on: Sequence[str] = MIXTURE_KEYS,
-    resample: str = "utterance",
+    resample: str = "auto",
     less: float = 0.0,
 ) -> pd.DataFrame:
     """First minus second, over the rows that agree in `on`, for each value of the columns `by`.
@@ -32,18 +33,19 @@ def paired_difference(
     Returns
     -------
     The `by` columns, difference, low, high, p (not adjusted), utterances, rows, failures_first
-    and failures_second (rows that only this side lacks) and left_out.
+    and failures_second (rows that only this side lacks), left_out and depends_on_level.
     """
     if isinstance(score, str):
         score = Score(score, score, counts=KNOWN_RATES.get(score))
     sides = [first.assign(system="first"), second.assign(system="second")]
     table = pair(pd.concat(sides, ignore_index=True), list(dict.fromkeys([*on, *by])))
     terms, groups = table.terms(score), Groups.by(table.mixtures, by)
-    values = dict(zip(table.names, terms.values, strict=True))
-    no_rows = np.full(len(table.mixtures), np.nan)
-    ours, theirs = values.get("first", no_rows), values.get("second", no_rows)
-    used, clusters = groups.within(terms.usable), table.clusters(resample)
+    ours, theirs = _sides(table, terms.values)
+    each_speaker = resample == "auto" and "speaker" in by
+    used = groups.within(terms.usable)
+    clusters = table.clusters("utterance" if each_speaker else resample)
     result = used.difference(ours - less * terms.weights, theirs, terms.weights, clusters)
+    matched = used.difference(*_sides(table, table.level_matched(score)), terms.weights, clusters)
     return groups.labels.assign(
         difference=result.value,
         low=result.low,
@@ -54,7 +56,15 @@ def paired_difference(
         failures_first=used.count(np.isnan(ours)),
         failures_second=used.count(np.isnan(theirs)),
         left_out=groups.count(~terms.usable),
+        depends_on_level=(result.p < ALPHA)
+        & depends_on_level(result.value + less, matched.value, matched.p, score.min_effect),
     )
+
+
+def _sides(table: PairedTable, grid: Floats) -> tuple[Floats, Floats]:
+    by_name = dict(zip(table.names, grid, strict=True))
+    no_rows = np.full(len(table.mixtures), np.nan)
+    return by_name.get("first", no_rows), by_name.get("second", no_rows)
 
 
 def compare_systems(run: Run) -> pd.DataFrame:
@@ -83,13 +93,22 @@ def _all_pairs(table: PairedTable, score: Score, clusters: Codes) -> dict[str, o
     # Each cluster is summed first and then stands for one mixture: there may be very many pairs.
     present, codes = np.unique(clusters[used], return_inverse=True)
     per_cluster = Groups(pd.DataFrame(index=present), np.flatnonzero(used), codes)
-    sums, weights = per_cluster.sum(terms.values), per_cluster.sum(terms.weights)
-    each = np.arange(len(present))
+    weights, each = per_cluster.sum(terms.weights), np.arange(len(present))
     together = Groups(pd.DataFrame(index=[0]), each, np.zeros_like(each))
-    results = [together.difference(own, sums[:i], weights, each) for i, own in enumerate(sums)]
-    difference, low, high, p = np.hstack([[r.value, r.low, r.high, r.p] for r in results])[..., 0]
 
-    first, second = np.tril_indices(len(sums), -1)
+    def differences(values: Floats) -> Floats:
+        """(4, pairs): each pair's difference, its interval's ends and its p."""
+        sums = per_cluster.sum(values)
+        results = [together.difference(own, sums[:i], weights, each) for i, own in enumerate(sums)]
+        return np.hstack([[r.value, r.low, r.high, r.p] for r in results])[..., 0]
+
+    difference, low, high, p = differences(terms.values)
+    by_level = np.zeros(len(p), bool)
+    if score.level_matched_column in table.rows:
+        matched, _, _, matched_p = differences(table.level_matched(score))
+        by_level = depends_on_level(difference, matched, matched_p, score.min_effect)
+
+    first, second = np.tril_indices(len(table.systems), -1)
     names = table.systems["system"].to_numpy()
     failures = np.isnan(terms.values[:, used]).sum(axis=1)
     p_holm = holm(p)
@@ -101,18 +120,19 @@ def _all_pairs(table: PairedTable, score: Score, clusters: Codes) -> dict[str, o
         "high": high,
         "p": p,
         "p_holm": p_holm,
-        "verdict": _verdicts(difference, p_holm, score),
+        "verdict": _verdicts(difference, p_holm, by_level, score),
         "utterances": len(np.unique(table.clusters("utterance")[used])),
         "failures_first": failures[first],
         "failures_second": failures[second],
     }
 
 
-def _verdicts(difference: Floats, p: Floats, score: Score) -> list[str]:
+def _verdicts(difference: Floats, p: Floats, by_level: Flags, score: Score) -> list[str]:
     cases = {
         "incomparable": np.isnan(difference),
         "inconclusive": ~(p < ALPHA),
         "negligible": np.abs(difference) < score.min_effect,
+        DEPENDS_ON_LEVEL: by_level,
         "better": score.sign * difference > 0,
     }
     return list(np.select(list(cases.values()), list(cases), "worse"))

@@ -14,6 +14,8 @@ from bench.store import NOISY
 from bench.store.run import distinct
 
 MIXTURE_KEYS = ("speaker", "utterance", "noise", "snr_db")
+#: With fewer, an interval over speakers is too wide to say anything.
+FEWEST_SPEAKERS = 5
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,24 @@ class PairedTable:
             weights = np.fmax.reduce(totals)
         else:
             values, weights = self.grid(score.name), np.ones(len(self.mixtures))
-        # The noisy input shows which mixtures can be scored. Without it, any system does.
-        deciding = values if self.noisy is None else values[[self.noisy]]
-        return Terms(values, weights, np.any(~np.isnan(deciding), axis=0))
+        return Terms(values, weights, self._usable(score, values))
+
+    def _usable(self, score: Score, values: Floats) -> Flags:
+        """The noisy input shows which mixtures can be scored. Without it, any other system does.
+
+        A system that stands alone, as in `score`, answers for all but unscorable references.
+        """
+        if len(self.systems) > 1 or self.noisy is not None:
+            deciding = values if self.noisy is None else values[[self.noisy]]
+            return np.asarray(np.any(~np.isnan(deciding), axis=0))
+        listed = self.mixtures.get("unscorable", [""] * len(self.mixtures))
+        return np.array([score.name not in names.split() for names in listed], bool)
+
+    def level_matched(self, score: Score) -> Floats:
+        """As the `values` of its terms, with each output at the reference's level, or NaN."""
+        if score.level_matched_column not in self.rows:
+            return np.full(self.present.shape, np.nan)
+        return self.grid(score.level_matched_column) * self.terms(score).weights
 
     def grid(self, column: str) -> Floats:
         """(systems, mixtures): a column of numbers, with NaN where there is no row."""
@@ -71,12 +88,23 @@ class PairedTable:
         grid[self.places] = self.rows[column].to_numpy(float, na_value=np.nan)
         return grid
 
+    def unit(self, resample: str) -> str:
+        """What intervals take as one sample. A speaker's utterances rise and fall together."""
+        if resample in ("utterance", "speaker"):
+            return resample
+        if resample != "auto":
+            raise BenchError(
+                f"resample={resample} is unknown. Choose utterance or speaker, or auto."
+            )
+        speakers = self.mixtures["speaker"]
+        # Folders that hold the same recordings are conditions, and were only taken for speakers.
+        are_people = speakers.groupby(self.clusters("utterance")).nunique().max() == 1
+        return "speaker" if are_people and speakers.nunique() >= FEWEST_SPEAKERS else "utterance"
+
     def clusters(self, resample: str) -> Codes:
         """For each mixture, the code of its clean utterance or of its speaker."""
-        if resample == "speaker":
+        if self.unit(resample) == "speaker":
             return distinct(self.mixtures, ["speaker"])[0]
-        if resample != "utterance":
-            raise BenchError(f"resample={resample} is unknown. Choose utterance or speaker.")
         # Rows have a `reference` where several names stand for one clean recording.
         shared = "reference" in self.mixtures and (self.mixtures["reference"] != "").all()
         return distinct(self.mixtures, ["reference"] if shared else ["speaker", "utterance"])[0]

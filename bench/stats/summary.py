@@ -5,13 +5,14 @@ import pandas as pd
 
 from bench.scoring import RELATIVE_PESQ, Score
 from bench.stats.groups import Groups, conditions_of, subtract
-from bench.stats.intervals import Codes, Estimate, Floats, wilson
+from bench.stats.intervals import Codes, Estimate, Flags, Floats, wilson
+from bench.stats.level import depends_on_level
 from bench.stats.pairing import PairedTable, Terms, pair
 from bench.store import NOISY, Run
 from bench.store.run import ProtocolRows
 
 #: Columns of the summary, each (systems, conditions) or (conditions,).
-Columns = dict[str, Floats | Codes]
+Columns = dict[str, Floats | Codes | Flags]
 
 
 def scores_of(run: Run) -> list[Score]:
@@ -61,7 +62,22 @@ def _statistics(table: PairedTable, score: Score, conditions: Groups, resample: 
         "left_out": conditions.count(~terms.usable),
     }
     over_scored_rows = {name: means.pop(name) for name in ("scored_mean", "scored_gain")}
-    return {**means, **counts, **over_scored_rows}
+    by_level = _depends_on_level(table, score, means, used, clusters)
+    return {**means, **counts, **over_scored_rows, "depends_on_level": by_level}
+
+
+def _depends_on_level(
+    table: PairedTable, score: Score, means: Columns, used: Groups, clusters: Codes
+) -> Flags:
+    """Whether a gain that would count does not hold at matched levels."""
+    gain = np.asarray(means["gain"], float)
+    if table.noisy is None or score.level_matched_column not in table.rows:
+        return np.zeros(gain.shape, bool)
+    values = table.level_matched(score)
+    matched = used.difference(values, values[table.noisy], table.terms(score).weights, clusters)
+    is_open = (means["gain_low"] <= 0) & (means["gain_high"] >= 0)
+    counts = ~is_open & (np.abs(gain) >= score.min_effect) & (gain != 0)
+    return np.asarray(counts & depends_on_level(gain, matched.value, matched.p, score.min_effect))
 
 
 def _means(score: Score, terms: Terms, noisy: Floats, used: Groups, clusters: Codes) -> Columns:

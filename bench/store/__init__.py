@@ -110,7 +110,7 @@ def _read_rows(path: Path, meta: dict[str, Any]) -> pd.DataFrame:
     for name in text_columns(rows):
         if name in text:
             rows[name] = rows[name].map({v: unguard(v) for v in rows[name].dropna().unique()})
-        elif name in ["snr_db", "level_db", "delay_ms", *score_columns, *meta["swept"]]:
+        elif name in ["snr_db", "level_db", "delay_ms", "polarity", *score_columns, *meta["swept"]]:
             raise BenchError(f"{path} is damaged: column '{name}' holds text, not numbers.")
     return rows.rename(columns=unguard)
 

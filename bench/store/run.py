@@ -17,6 +17,7 @@ REQUIRED_COLUMNS = ["system", "denoiser", "utterance", "speaker", "noise", "snr_
 #: The keys that a score's entry in run.json must have.
 SCORE_FACTS = [field.name for field in fields(Score) if field.name not in ("name", "counts")]
 _OPTIONAL_TEXT = ["side_information", "mixture", "reference", "transcript", "recognized"]
+_OPTIONAL_TEXT += ["unscorable"]
 _TEXT_COLUMNS = {*REQUIRED_COLUMNS, *_OPTIONAL_TEXT} - {"snr_db"}
 
 
@@ -77,7 +78,7 @@ class Run:
 
     @property
     def resample(self) -> str:
-        """The unit that intervals treat as independent: "utterance" or "speaker"."""
+        """The unit that intervals treat as independent: "utterance", "speaker" or "auto"."""
         return str(self.meta.get("resample", "utterance"))
 
     @property

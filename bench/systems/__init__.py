@@ -7,18 +7,17 @@ from functools import cached_property
 from os.path import isfile
 from typing import Any, ClassVar
 
-from bench.cache.sources import code_fingerprint, is_code
+from bench.cache.sources import code_fingerprint, is_code, is_ours
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import end_points
 from bench.errors import BenchError
 from bench.fingerprint import file_digest, fingerprint
-from bench.settings import Config, build, parameters
-from bench.systems.checks import align, as_audio, as_long_as
+from bench.settings import CACHE_VERSION, Config, build, parameters
+from bench.systems.checks import as_audio, as_long_as
 from denoisers.base import END_POINTS, Audio, Denoiser, Enhancer, Training
 
-#: From noisy audio, and its mixture where it is a benchmark's, to the checked output and the delay
-#: in ms that was taken out of it.
-Process = Callable[[Audio, Mixture | None], tuple[Audio, float]]
+#: From noisy audio, and its mixture where it is a benchmark's, to the output. That is not aligned.
+Process = Callable[[Audio, Mixture | None], Audio]
 
 
 class Lookup(ABC):
@@ -32,10 +31,12 @@ class Lookup(ABC):
     side_information: ClassVar[tuple[str, ...]] = ()
     #: Whether it only reads what was processed elsewhere, so that its time means nothing.
     reads_files: ClassVar[bool] = False
+    #: Whether its output may come late or upside down.
+    may_shift: ClassVar[bool] = True
 
     @abstractmethod
-    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
-        """The checked output, and the delay in ms that was taken out of it."""
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
+        """One channel of finite audio at this rate."""
 
     def identity(self, mixture: Mixture) -> str | None:
         """A hash of whatever else this mixture's output depends on. None means do not cache."""
@@ -46,8 +47,10 @@ class Lookup(ABC):
 
 
 class Unprocessed(Lookup):
-    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> tuple[Audio, float]:
-        return noisy, 0.0
+    may_shift: ClassVar[bool] = False
+
+    def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
+        return noisy
 
 
 @dataclass(frozen=True)
@@ -90,11 +93,22 @@ class System:
         return self.denoiser
 
     @property
-    def is_outside(self) -> bool:
-        """Ours are tested to add no delay and to read nothing but their arguments."""
+    def may_shift(self) -> bool:
+        """Whether its output needs aligning. Those in `denoisers` are tested to add no delay."""
         if isinstance(self.denoiser, Lookup):
-            return False
+            return self.denoiser.may_shift
         return not self.config["_target_"].startswith("denoisers.")
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it runs code that is not ours, which may read anything and keep state."""
+        runs_a_program = getattr(self.denoiser, "runs_a_program", False)
+        return bool(self.in_process or runs_a_program) or not all(map(is_ours, self.code))
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether its outputs serve later runs. For foreign code, only the user can say so."""
+        return not self.is_foreign or self.config.get(CACHE_VERSION) is not None
 
     @property
     def reads_files(self) -> bool:
@@ -118,17 +132,18 @@ class System:
     def digest(self) -> str:
         code = [code_fingerprint(name) for name in self.code]
         files = [file_digest(path) for path in getattr(self.denoiser, "files", ())]
-        return fingerprint(self.config["_target_"], parameters(self.config), code, files)
+        version = self.config.get(CACHE_VERSION) if self.is_foreign else None
+        return fingerprint(self.config["_target_"], parameters(self.config), code, files, version)
 
     def __getstate__(self) -> dict[str, Any]:
         """Each worker builds its own denoiser, so a user's class need not be picklable."""
-        return {"label": self.label, "config": self.config, "digest": self.digest}
+        return {name: getattr(self, name) for name in ("label", "config", "digest", "is_foreign")}
 
     def fit(self, training: Training) -> Process:
         denoiser, rate = self.denoiser, training.sample_rate
         if isinstance(denoiser, Lookup):
 
-            def look_up(noisy: Audio, mixture: Mixture | None) -> tuple[Audio, float]:
+            def look_up(noisy: Audio, mixture: Mixture | None) -> Audio:
                 assert mixture is not None
                 return denoiser.output(mixture, noisy, rate)
 
@@ -136,7 +151,7 @@ class System:
 
         enhance = denoiser.fit(training)
 
-        def denoise(noisy: Audio, mixture: Mixture | None) -> tuple[Audio, float]:
+        def denoise(noisy: Audio, mixture: Mixture | None) -> Audio:
             side_information = {}
             if END_POINTS in denoiser.side_information:
                 assert mixture is not None
@@ -145,8 +160,7 @@ class System:
                 )
             output = enhance(noisy.copy(), **side_information)
             loose = getattr(denoiser, "loose_length", False)
-            output = as_audio(output) if loose else as_long_as(noisy, output)
-            return align(noisy, output, rate) if self.is_outside else (output, 0.0)
+            return as_audio(output) if loose else as_long_as(noisy, output)
 
         return denoise
 

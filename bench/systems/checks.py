@@ -1,12 +1,11 @@
-"""Checks at the door on processed audio: shape, length, delay and level."""
+"""Checks at the door on processed audio: its shape, length and level."""
 
 import numpy as np
 
-from bench.audio import LENGTH_TOLERANCE_S, Clip, resample
+from bench.audio import Clip, resample
+from bench.corpus.alignment import filled
 from bench.errors import ScoreError
 from denoisers.base import Audio, rms
-
-LONGEST_DELAY_S = 0.5
 
 
 def as_audio(output: object) -> Audio:
@@ -35,41 +34,24 @@ def as_long_as(noisy: Audio, output: object) -> Audio:
     return audio
 
 
-def delay(anchor: Audio, output: Audio, sample_rate: int) -> int:
-    """Samples by which `output` lags `anchor`; 0 unless their waveforms clearly say otherwise."""
-    import scipy.fft
-
-    minute = 60 * sample_rate
-    start = max(int(np.abs(anchor).argmax()) - minute // 2, 0)
-    anchor, output = (x[start : start + minute] / rms(x) for x in (anchor, output))
-    reach = min(round(LONGEST_DELAY_S * sample_rate), len(anchor) // 2)
-    size = scipy.fft.next_fast_len(max(len(anchor), len(output)) + reach, real=True)
-    cross = scipy.fft.rfft(output, size) * scipy.fft.rfft(anchor, size).conj()
-    # Partial whitening, or the peaks one pitch period away would rival the true one.
-    correlation = np.abs(scipy.fft.irfft(cross / (np.abs(cross) ** 0.7 + 1e-9), size))
-    near = np.roll(correlation, reach)[: 2 * reach + 1]
-    lag = int(near.argmax()) - reach
-    match = np.abs(scipy.fft.irfft(cross, size))
-    return lag if near.max() > 15 * np.median(near) and match[lag] > match[0] else 0
-
-
-def align(anchor: Audio, output: Audio, sample_rate: int) -> tuple[Audio, float]:
-    """`output` without its delay, and that delay in ms. Its length must be about the anchor's."""
-    lag = delay(anchor, output, sample_rate)
-    excess = len(output) - len(anchor)
-    if min(abs(excess), abs(excess - lag)) > LENGTH_TOLERANCE_S * sample_rate:
-        lengths = f"{len(output) / sample_rate:.2f} s, not {len(anchor) / sample_rate:.2f} s"
-        raise ScoreError(f"the output lasts {lengths}")
-    aligned = output[lag:] if lag >= 0 else np.pad(output, (-lag, 0))
-    return aligned, 1000 * lag / sample_rate
-
-
-def read_aligned(anchor: Audio, processed: Clip, sample_rate: int) -> tuple[Audio, float]:
-    """As `align`, for a file that was processed elsewhere, at any rate."""
+def read_output(processed: Clip, sample_rate: int) -> Audio:
+    """As `as_audio`, for a file that was processed elsewhere, at any rate."""
     output, rate = processed.decode()
-    return align(anchor, resample(as_audio(output), rate, sample_rate), sample_rate)
+    return resample(as_audio(output), rate, sample_rate)
 
 
 def level_db(reference: Audio, output: Audio) -> float:
     """How much louder the output is. PESQ and STOI cannot tell; SegSNR and recognizers can."""
     return float(20 * np.log10(rms(output) / rms(reference)))
+
+
+def level_matched(reference: Audio, output: Audio, sample_rate: int) -> Audio:
+    """The output at the gain that brings it closest to the reference, and exactly as long.
+
+    It is the same whatever the output's own gain. A vocoder's waveform is close at no gain, so
+    the output is never put more than 20 dB under the reference.
+    """
+    output = filled(output, len(reference), sample_rate)
+    unit = output / np.float32(rms(output))
+    fit = np.mean(unit * reference, dtype=np.float64)
+    return unit * np.float32(max(fit, 0.1 * rms(reference)))

@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from bench.config.arguments import Arguments
 from bench.config.catalogue import read_yaml
 from bench.config.sweep import jobs
+from bench.corpus.alignment import Shift, find_shift
 from bench.corpus.noise import Generated
 from bench.settings import build, locate
-from bench.systems.checks import delay
 from denoisers.base import Training, rms
 from denoisers.stft import Causal
 
@@ -45,7 +45,7 @@ def test_contract(name, audio):
     assert (output.shape, output.dtype) == (noisy.shape, np.float32)
     assert np.array_equal(noisy, before)
     assert rms(output - clean) < 0.9 * rms(noisy - clean)
-    assert delay(clean, output, training.sample_rate) == 0
+    assert find_shift([clean], output, training.sample_rate) == Shift()
     assert np.array_equal(denoiser.fit(training)(noisy), output)
     for gain in (1e-3, 100):
         assert_allclose(enhance(np.float32(gain) * noisy) / gain, output, atol=0.02 * rms(output))

@@ -18,7 +18,7 @@ from recognizer.scoring import align
 
 #: What a line of the summary becomes. page.js reads it in this order.
 _VALUES = ["mean", "mean_low", "mean_high", "gain", "gain_low", "gain_high"]
-_COUNTS = ["utterances", "own_failures", "left_out"]
+_COUNTS = ["utterances", "own_failures", "left_out", "depends_on_level"]
 MOST_WORDS, MOST_FAILURES, _MOST_EXAMPLES = 30, 200, 3
 
 Data = dict[str, Any]
@@ -66,6 +66,8 @@ def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str,
     return {
         "label": protocol.label,
         "scope": protocol.scope,
+        "rate": protocol.rate,
+        "interval": protocol.interval,
         "systems": [
             {
                 "name": name,

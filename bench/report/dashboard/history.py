@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bench import gate
+from bench.gate.alarms import Alarm
 from bench.gate.matching import Match, sides_of
 from bench.report.dashboard.content import Data, condition_of
 from bench.store import Run
@@ -20,7 +21,7 @@ def of(runs: list[Run]) -> list[Data]:
     families: list[list[int]] = []  # of comparable runs, with the one last added to at the end
     steps = []
     for i, run in enumerate(runs):
-        step: Data = {"baselines": [], "regressions": [], "differences": []}
+        step: Data = {"baselines": [], "regressions": [], "doubts": [], "differences": []}
         family: list[int] = []
         for candidate in reversed(families):
             comparison = _compare(runs[candidate[-1]], run)
@@ -38,6 +39,9 @@ def of(runs: list[Run]) -> list[Data]:
                 if not judged.differences:
                     step["baselines"] += [[system, j] for system in sorted(shared)]
                     found = _regressions(judged, runs[j], run, shared)
+                    alarms = [alarm for alarm in judged.alarms if alarm.system in shared]
+                    found += [_line_of(alarm) for alarm in alarms if alarm.fails]
+                    step["doubts"] += [f"{alarm}." for alarm in alarms if not alarm.fails]
                     step["regressions"] += [line | {"baseline": j} for line in found]
         families.append([*family, i])
         steps.append(step)
@@ -86,6 +90,11 @@ def _regressions(
         | dict(zip(["noise", "snr"], condition_of(line["noise"], line["snr_db"]), strict=True))
         for line in lines.to_dict("records")
     ]
+
+
+def _line_of(alarm: Alarm) -> Data:
+    named = {"protocol": alarm.protocol, "system": alarm.system, "score": alarm.subject}
+    return named | {"verdict": alarm.text, "noise": "", "snr": "", "difference": None}
 
 
 def _finite(value: Any) -> float | None:

@@ -5,7 +5,7 @@
 const byId = (id) => document.getElementById(id);
 const DATA = JSON.parse(byId("data").textContent);
 const FIELDS = ["mean", "mean_low", "mean_high", "gain", "gain_low", "gain_high",
-  "utterances", "own_failures", "left_out"];
+  "utterances", "own_failures", "left_out", "depends_on_level"];
 const NOISY = "noisy", CLEAN = "inf";
 const GAP = 20; // between panels, as in page.css
 const view = { order: null, confused: null };
@@ -233,7 +233,7 @@ function charts(axis, looks, pointsOf, scores = view.scores) {
     },
   }, swatch(look), look.name));
   const remarks = [
-    hasBars(axis, looks) && "Bars: 95% interval of the gain over the noisy input.",
+    hasBars(axis, looks) && `Bars: the gain over the noisy input, with its ${view.protocol.interval}.`,
     entries.length < looks.length && "Named: each denoiser's best setting on the run's first score. Thin: its others.",
   ];
   return [html("div", { class: "legend" }, entries), body,
@@ -245,7 +245,8 @@ function charts(axis, looks, pointsOf, scores = view.scores) {
 function scoreColumn(score, statistic) {
   const { protocol } = view, line = (system) => lineOf(protocol, system.name, score);
   const value = (system) => line(system)?.[statistic];
-  const merit = (system) => value(system) == null ? null : score.sign * value(system).toFixed(score.digits);
+  const isUnearned = (system) => line(system).depends_on_level && score.sign * line(system).gain > 0;
+  const merit = (system) => value(system) == null || isUnearned(system) ? null : score.sign * value(system).toFixed(score.digits);
   const best = protocol.systems.length > 1 ? span(protocol.systems.map(merit))[1] : NaN;
   const gain = statistic === "gain", both = view.scores.length === 1;
   return {
@@ -255,7 +256,8 @@ function scoreColumn(score, statistic) {
     kind: (system) => line(system)?.own_failures ? "bad" :
       merit(system) === best && !(gain && best <= 0) ? "best" : "",
     cell: (system) => value(system) == null ? absent(line(system)) : [
-      html("span", {}, shown(value(system), score, statistic), line(system).left_out > 0 && "†"),
+      html("span", {}, shown(value(system), score, statistic), line(system).left_out > 0 && "†",
+        line(system).depends_on_level > 0 && "‡"),
       !(gain && system.name === NOISY) && html("small", {}, interval(line(system), score, statistic))],
   };
 }
@@ -307,9 +309,10 @@ function leaderboard() {
     } }, column.title));
   const table = list(columns, systems, header);
   return [
-    caption(`${statisticText()}, ${scope()}, with 95% intervals. The best value is marked, whether or not its lead is significant. `,
+    caption(`${statisticText()}, ${scope()}${view.protocol.rate && `, scored at ${view.protocol.rate}`}, with the ${view.protocol.interval}. The best value is marked, whether or not its lead is significant. `,
       view.hasGains && statistic === "mean" && !single && "Show gains for paired intervals. ",
-      table.tBodies[0].textContent.includes("†") && "† Without the rows that cannot be scored: see the notes."),
+      table.tBodies[0].textContent.includes("†") && "† Without the rows that cannot be scored: see the notes. ",
+      table.tBodies[0].textContent.includes("‡") && "‡ The difference from the noisy input depends on the level."),
     scrolling("Leaderboard", table)];
 }
 
@@ -468,6 +471,7 @@ function acrossRuns() {
     else alarms.set(key, { ...each, others: 0 });
   }
   const found = [...alarms.values()];
+  const doubts = history.flatMap((step, at) => step.doubts.map((text) => ({ text, at })));
   const oneDay = unique(runs.map((run) => run.created.slice(0, 10))).length === 1;
   const axis = { title: "commit and time (UTC)", bare: true,
     labels: runs.map((run, i) => run.commit.replace(/-dirty$/, "*") || `run ${i + 1}`),
@@ -489,6 +493,7 @@ function acrossRuns() {
       runs.some((run) => run.synthetic) && !view.run.synthetic && "Some runs are on synthetic data."),
     charts(axis, [...looks.values()], pointsOf, chosenScores([...allScores.values()])),
     html("h3", {}, found.length ? `Regressions: ${found.length}` :
+      doubts.length ? "Inconclusive: some drops are large, and not proved" :
       history.some((step) => step.baselines.length) ? "No regression among comparable runs" :
         "No two runs are comparable", found.length > MOST && `, of which the newest ${MOST}`),
     found.length > 0 && scrolling("Regressions", list([
@@ -499,7 +504,8 @@ function acrossRuns() {
       { title: "Change", cell: change },
       { ...text("Verdict", (each) => each.verdict), kind: () => "text bad" },
     ], found.sort((a, b) => b.at - a.at).slice(0, MOST))),
-    html("ul", {}, history.map((step, i) => step.differences.length > 0 && html("li", {},
+    html("ul", {}, doubts.slice(-MOST).map(({ text, at }) => html("li", {}, html("b", {}, runs[at].name), `: ${text}`)),
+      history.map((step, i) => step.differences.length > 0 && html("li", {},
       html("b", {}, runs[i].name), ` is comparable with no earlier run. Against ${runs[i - 1].name}: `,
       step.differences.join(" "))))];
 }

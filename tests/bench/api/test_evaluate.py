@@ -180,7 +180,10 @@ def test_the_frames_are_the_saved_files(cli, arrays):
     ("change", "message"),
     [
         (lambda a: {"clean": a["clean"][:2]}, "noisy has 3 recordings, but clean has 2"),
-        (lambda a: {"clean": [*a["clean"][:2], a["clean"][2][:999]]}, r"clean\[2\] has 999"),
+        (
+            lambda a: {"clean": [*a["clean"][:2], a["clean"][2][:999]]},
+            r"fit clean\[2\].*not 0.12 s",
+        ),
         (
             lambda a: {"noisy": [np.c_[x, x] for x in a["noisy"]]},
             r"noisy\[0\] has shape \(\d+, 2\)",

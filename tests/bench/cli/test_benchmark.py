@@ -22,8 +22,8 @@ def test_a_sweep_makes_one_table_in_which_ss_runs_once(cli, tmp_path):
     means = rows.groupby("system")[["pesq_raw", "segsnr"]].mean()
     assert (means.drop("noisy") > means.loc["noisy"]).all(axis=None)
     [protocol] = json.loads((folder / "run.json").read_text())["protocols"]
-    assert protocol["clean_accuracy"]["accuracy"] >= 95
-    assert not protocol["speakers_shared"]
+    assert protocol["clean_accuracy"]["words"] == rows.groupby("utterance").words.first().sum()
+    assert protocol["speakers_shared"] is False
     assert (folder / "summary.csv").exists()
     assert any("alpha_h" in path.name for path in folder.glob("*.png"))
 
@@ -42,7 +42,8 @@ def test_one_worker_or_two_give_the_same_scores(cli, tmp_path):
 
 def test_any_key_sweeps_and_a_diverging_update_fails_only_its_rows():
     printed = ["denoiser.update=printed", "denoiser.omega=1,2.5", "denoiser.steps=50"]
-    rows = bench.run("denoiser=ond", *printed, "seed=0,1", "metrics=segsnr", *SMALL, "limit=1")
+    with pytest.warns(UserWarning, match="omega=2.5 failed on every mixture"):
+        rows = bench.run("denoiser=ond", *printed, "seed=0,1", "metrics=segsnr", *SMALL, "limit=1")
     assert rows[rows.denoiser == "noisy"].groupby("seed").mixture.nunique().tolist() == [2, 2]
     assert rows.mixture.nunique() == 4
     diverged = rows["denoiser.omega"] == 2.5
@@ -78,6 +79,11 @@ def test_any_key_sweeps_and_a_diverging_update_fails_only_its_rows():
         ("noise.root=x", ["needs noise=", "folder"]),
         ("training_speech=", ["no value"]),
         ("denoiser.name=large", ["denoiser=NAME"]),
+        ("+snr=10", ["unknown key 'snr'", "snrs_db"]),
+        ("denoiser=ss", ["more than once", "denoiser=vadnd,ss"]),
+        ("seed=range(1,1000000000)", ["over the limit"]),
+        ("snrs_db=shuffle(range(0,1,0.000000001))", ["over the limit"]),
+        ("seed=range(1,5,0)", ["step of 0"]),
         ("scor a b", ["Did you mean score"]),
     ],
 )
@@ -87,10 +93,3 @@ def test_bad_input_gets_one_message_and_no_run(cli, tmp_path, words, expected):
     assert printed.count("\n") == 1
     assert all(part in printed for part in expected), printed
     assert not list(tmp_path.iterdir())
-
-
-def test_training_speech_may_not_hold_a_recording_of_a_test_string(cli, data):
-    fsdd = data / "fsdd"
-    status, printed = cli("corpus=fsdd", f"corpus.root={fsdd}", f"training_speech={fsdd}", *SMALL)
-    assert status == 2
-    assert "in both the training and the test data" in printed

@@ -91,6 +91,7 @@ def test_an_interrupted_accept_leaves_the_old_baseline(cli, runs, monkeypatch):
         ("compare good bad min_effect.pesq=1", "Choose from: pesq_raw"),
         ("compare good bad min_effect.pesq_raw=0,05", "must be a number"),
         ("compare good bad min_effect.pesq_raw=-1", "0 or more"),
+        ("compare good bad floor.pesq=2", "Choose from: pesq_raw"),
         ("compare good bad max_slowdown=0.2", "1 or more"),
         ("compare good bad resample=row", "utterance or speaker"),
         ("compare good bad markdwon=a.md", "Did you mean markdown"),

@@ -5,6 +5,11 @@ import pytest
 import yaml
 
 import bench
+from bench.config.arguments import Arguments
+from bench.config.catalogue import CONF
+from bench.config.sweep import jobs
+from bench.pipeline.search import space_of, with_settings
+from bench.settings import build
 
 pytest.importorskip("optuna")
 
@@ -39,8 +44,8 @@ def test_it_searches_on_dev_only_and_scores_test_once(cli, manifest):
     assert tuned["options"]["gain"] == trials.gain[trials.segsnr.idxmax()] < 0.7
     heard = [int(line) for line in Path("heard.txt").read_text().split()]
     dev = len(manifest.split("dev")[0].audio.read(16000))
-    assert heard[:-3] == [dev] * 20  # a probe and a row for each trial
-    assert dev not in heard[-3:]  # then a probe and the two test rows
+    assert heard[:-4] == [dev] * 11  # a row for each trial, and the first again to check for state
+    assert dev not in heard[-4:]  # then the two test rows, twice
     assert set(bench.load("out/test").denoiser) == {"noisy", "scaled_tuned"}
 
 
@@ -52,3 +57,31 @@ def test_a_search_resumes_from_the_cache(cli):
     assert printed.count("Scoring: ") == 1
     assert Path("long/trials.csv").read_text().startswith(Path("short/trials.csv").read_text())
     assert "no split" in cli("tune", "other", *words, "split=test")[1]
+
+
+def test_a_search_after_an_edit_does_not_replay_the_old_trials(cli):
+    words = ["denoiser=function", "denoiser.target=edited.scale", "tune.score=segsnr", *SMALL]
+    words += ["+denoiser.search={gain:{low:0.5,high:1}}", "tune.trials=2", "tune.limit=1"]
+    for folder, factor in ("before", 1), ("after", 3.0):
+        Path("edited.py").write_text(f"def scale(x, rate, gain=1): return {factor} * gain * x")
+        assert cli("tune", folder, *words, "tune.test=false")[0] == 0
+    before, after = (pd.read_csv(f"{folder}/trials.csv").segsnr for folder in ("before", "after"))
+    assert (after < before - 1).all()
+
+
+def test_every_shipped_range_is_valid_holds_the_default_and_keeps_the_method():
+    names = [path.stem for path in CONF.glob("denoiser/[a-z]*.yaml")]
+    configs = [
+        job.config["denoiser"] for job in jobs(Arguments.parse([f"denoiser={','.join(names)}"]))
+    ]
+    spaces = {c["name"]: (c, space_of(c, set())) for c in configs if c.get("search")}
+    assert len(spaces) >= 12
+    for config, space in spaces.values():
+        for key, each in space.items():
+            assert config[key] in each, (config["name"], key)
+            for value in each.choices or (each.low, each.high):
+                method = build(with_settings(config, {key: value}), "denoiser")
+                assert method.shift_ms <= method.window_ms / 2
+    assert not {"beta_speech", "beta_noise"} & set(spaces["static_exemplar"][1])
+    assert spaces["dynamic_exemplar"][1]["beta_speech"].low > 0
+    assert max(spaces["dynamic_plca"][1]["n_bases"].choices) < 200

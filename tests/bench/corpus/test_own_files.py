@@ -153,8 +153,7 @@ def test_a_pair_may_differ_in_rate_and_by_milliseconds_but_no_more(tmp_path, ton
     tone(tmp_path / "noisy/x.wav", rate=44100, seconds=0.495)
     (mixture,) = dataset("pairs", keys).mixtures
     noisy = mixture.audio.read(8000)
-    assert len(noisy) == len(clean)
-    assert np.abs(noisy - clean)[100:-100].max() < 0.01
+    assert np.abs(noisy - clean[: len(noisy)])[100:-100].max() < 0.01
     tone(tmp_path / "noisy/x.wav", seconds=0.3)
-    with pytest.raises(BenchError, match=r"lasts 0.30 s, but .* lasts 0.50 s"):
+    with pytest.raises(BenchError, match=r"noisy/x.wav .* lasts 0.30 s, not 0.50 s"):
         _ = dataset("pairs", keys).mixtures

@@ -102,10 +102,73 @@ def test_the_same_drop_in_every_row_is_real():
     assert gate.compare(old, shifted(old, "system != 'noisy'", -0.3, spread=0)).status == 1
 
 
-def test_a_large_drop_that_is_not_significant_is_mentioned(old):
-    result = gate.compare(old, shifted(old, "system == 'a' and utterance == '000'", -1))
+def test_a_large_drop_that_is_not_significant_heads_the_page(old):
+    result = gate.compare(old, shifted(old, "system == 'a' and utterance == '000'", -0.4))
     assert result.status == 0
-    assert "not significant" in regressions.markdown(result)
+    assert regressions.headline(result).startswith("Inconclusive: a falls far in pesq_raw on 000")
+    assert "No regression" not in regressions.markdown(result)
+
+
+@pytest.mark.parametrize(("utterances", "ruined"), [(12, 1), (12, 4), (2, 2), (1, 1), (200, 1)])
+def test_ruined_utterances_fail_and_are_named_however_few(utterances, ruined):
+    old, names = recorded(utterances=utterances), [f"{i:03}" for i in range(ruined)]
+    result = gate.compare(old, shifted(old, f"system == 'a' and utterance in {names}", -1.2))
+    assert result.status == 1
+    assert f"a ruins {', '.join(names)}." in regressions.headline(result)
+
+
+def test_an_utterance_that_loses_its_words_fails(old):
+    old = changed(old, "system == 'a'", substitutions=0)
+    new = changed(old, "system == 'a' and utterance == '005'", deletions=3)
+    assert "a ruins 005" in regressions.headline(gate.compare(old, new))
+
+
+def test_one_wild_value_of_one_metric_is_a_doubt_and_of_two_is_ruin(old):
+    where = "system == 'a' and utterance == '003' and noise == 'car' and snr_db == 5"
+    new = shifted(old, where, -2)
+    assert regressions.headline(gate.compare(old, new)).startswith("Inconclusive")
+    result = gate.compare(old, changed(new, where, insertions=5))
+    assert "a ruins 003 (car, 5 dB)" in regressions.headline(result)
+
+
+@pytest.mark.parametrize(
+    ("where", "values", "status"),
+    [
+        ("system == 'a'", {"level_db": -20.0}, 1),
+        ("system == 'a'", {"level_db": 6.0}, 1),
+        ("system == 'a' and utterance == '003'", {"level_db": -20.0}, 1),
+        ("system == 'a'", {"level_db": -1.0}, 0),
+        ("system == 'a'", {"delay_ms": -10.0}, 1),
+        ("system == 'a' and utterance == '003'", {"delay_ms": 40.0}, 1),
+        ("system == 'a'", {"delay_ms": 0.5}, 0),
+    ],
+)
+def test_level_and_delay_may_come_closer_but_not_drift_off(old, where, values, status):
+    new = changed(old, where, **values)
+    assert gate.compare(baseline.reduced(old), new).status == status
+    assert regressions.headline(gate.compare(new, old)) == "No regression."
+
+
+def test_a_baseline_without_levels_cannot_vouch_for_a_quiet_run(old):
+    early = Run(old.rows.drop(columns=["level_db", "delay_ms"]), old.meta)
+    assert regressions.headline(gate.compare(early, old)) == "No regression."
+    quiet = changed(old, "system == 'a'", level_db=-20.0)
+    assert "accept a new one" in regressions.headline(gate.compare(early, quiet))
+
+
+def test_a_floor_holds_whatever_the_baseline_has(old):
+    mean = old.rows.query("system == 'a'").pesq_raw.mean()
+    assert gate.compare(old, old, floor={"pesq_raw": mean - 0.01}).status == 0
+    result = gate.compare(old, old, floor={"pesq_raw": mean + 0.01})
+    assert [(alarm.system, alarm.subject) for alarm in result.alarms] == [("a", "pesq_raw")]
+    assert result.status == 1
+    failing = changed(old, "system == 'a' and utterance == '003'", pesq_raw=np.nan)
+    assert gate.compare(failing, failing, floor={"pesq_raw": 0}).status == 1
+    distance = edited(old, "scores/pesq_raw/higher_is_better", False)
+    assert [gate.compare(distance, distance, floor={"pesq_raw": x}).status for x in (3, 2)] == [
+        0,
+        1,
+    ]
 
 
 def test_rounding_and_a_tipped_word_change_nothing(old):

@@ -1,11 +1,10 @@
 import numpy as np
 import pesq as itu
 import pytest
-import soundfile
 
 from bench.errors import ScoreError
 from bench.metrics import pesq, segsnr, stoi
-from bench.systems.checks import align, as_audio
+from bench.systems.checks import as_audio
 
 
 def with_noise(clean, level=0.01):
@@ -73,23 +72,3 @@ def test_bad_output_names_its_cause(output, cause):
 
 def test_a_column_becomes_one_dimension():
     assert as_audio(np.ones((9, 1))).shape == (9,)
-
-
-@pytest.mark.parametrize("lag", [0, 1, 128, -40, 3000])
-def test_a_delay_is_measured_and_taken_out(speech, lag):
-    noisy = with_noise(speech, 0.1)
-    aligned, delay_ms = align(speech, np.roll(noisy, lag), 8000)
-    assert delay_ms == lag / 8
-    assert np.array_equal(aligned[50:5000], noisy[50:5000])
-
-
-def test_unrelated_audio_has_no_delay_and_another_length_is_refused(speech):
-    assert align(speech, with_noise(0 * speech), 8000)[1] == 0
-    with pytest.raises(ScoreError, match="lasts"):
-        align(speech, speech[:-2000], 8000)
-
-
-def test_no_delay_is_found_in_real_mixtures(data):
-    for path in (data / "noizeus").glob("*_0dB/*.wav"):
-        clean, rate = soundfile.read(data / "noizeus/clean" / f"{path.name[:4]}.wav")
-        assert align(clean, soundfile.read(path)[0], rate)[1] == 0

@@ -12,9 +12,9 @@ import pytest
 import soundfile
 
 import bench
+from bench.corpus.alignment import Shift, find_shift
 from bench.errors import BenchError, ScoreError
 from bench.outside.command import Command
-from bench.systems.checks import delay
 from denoisers.base import Training, rms
 
 SMALL = ["limit=2", "snrs_db=[0]", "noise.types=[car]", "metrics=[segsnr]", "workers=1"]
@@ -34,7 +34,7 @@ def edits_itself(noisy, sample_rate):
     return GAIN * noisy
 
 def crashing_metric(reference, estimate, sample_rate):
-    return 1.0 if len(reference) == 48000 else os._exit(1)
+    os._exit(1)
 
 def faulty(noisy, sample_rate, fault):
     if len(noisy) != int(pathlib.Path("length.txt").read_text()):
@@ -104,7 +104,9 @@ def test_a_metric_that_kills_its_worker_is_named_and_spares_the_other_scores(plu
     Path("own/metric/fatal.yaml").write_text(
         "_target_: mine.crashing_metric\nscores: {fatal: {label: Fatal}}"
     )
-    rows = bench.run("--config-dir=own", "denoiser=ss", *SMALL, "limit=1", "metrics=[fatal,segsnr]")
+    words = ["--config-dir=own", "denoiser=ss", *SMALL, "limit=1", "metrics=[fatal,segsnr]"]
+    with pytest.warns(UserWarning, match="fatal failed on every mixture"):
+        rows = bench.run(*words)
     assert rows.failure.str.startswith("fatal: the worker process died").all()
     assert rows.segsnr.notna().all()
 
@@ -199,5 +201,5 @@ def test_rnnoise_keeps_length_and_alignment_at_8_khz(speech):
 
     output = RnNoise()(speech, 8000)
     assert len(output) == len(speech)
-    assert delay(speech, output, 8000) == 0
+    assert find_shift([speech], output, 8000) == Shift()
     assert rms(output - speech) < 0.5 * rms(speech)

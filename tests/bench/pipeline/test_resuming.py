@@ -21,26 +21,12 @@ from bench.cache.sources import code_fingerprint, sources_of
 from bench.config.arguments import Arguments
 from bench.config.sweep import jobs
 from bench.errors import BenchError, CacheError
-from bench.metrics import Metric
 from bench.pipeline.plan import plan_run
 from bench.pipeline.progress import Progress
 from bench.pipeline.run import code_of
-from bench.scoring import Score
 from bench.systems import System
 
 SWEEP = ["denoiser=ss", "denoiser.floor=0.01,0.1", "metrics=[segsnr]", "limit=6", "snrs_db=[0,10]"]
-
-
-WEIGHTED = """
-import numpy as np
-from denoisers.base import Denoiser
-
-class Weighted(Denoiser):
-    def __init__(self, target, options): ...
-    def fit(self, training):
-        gain = float(np.loadtxt({!r}))
-        return lambda noisy: gain * noisy
-"""
 
 
 def entries(cache, kind):
@@ -131,44 +117,6 @@ def test_a_learner_cannot_hide_what_it_depends_on(tmp_path):
     for learner in (lambda: np.ones(1), np.random.default_rng(0).random):
         with pytest.raises(BenchError, match="module-level"):
             Cache(tmp_path).once(learner)
-
-
-def test_a_users_metric_is_renewed_by_its_weights(tmp_path, monkeypatch):
-    weights = tmp_path / "weights.txt"
-    code = f"import numpy\ndef score(*_): return float(numpy.loadtxt({str(weights)!r}))"
-    (tmp_path / "learned_metric.py").write_text(code)
-    monkeypatch.syspath_prepend(tmp_path)
-    digests = []
-    for value in "121":
-        weights.write_text(value)
-        digests.append(Metric("mos", "learned_metric.score", (Score("mos", "MOS"),)).digest)
-    assert digests[0] == digests[2] != digests[1]
-
-
-def test_dask_workers_give_the_same_table_and_see_new_weights(unbroken, tmp_path, monkeypatch):
-    weights = tmp_path / "weights.txt"
-    (tmp_path / "weighted.py").write_text(WEIGHTED.format(str(weights)))
-    monkeypatch.syspath_prepend(tmp_path)
-    own = ["denoiser=function", "denoiser._target_=weighted.Weighted", "denoiser.target=len"]
-    own += ["limit=1", "snrs_db=[0]", "noise.types=[car]", "metrics=[segsnr]"]
-    distributed = pytest.importorskip("distributed")
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        where = f"cache={tmp_path}", f"dask={cluster.scheduler_address}"
-        rows = bench.run(*SWEEP, *where)
-        assert any(cluster.scheduler.transition_log)
-        for gain_db in 0, 0, 0, 20, 40:  # so that each worker has loaded it
-            weights.write_text(str(10 ** (gain_db / 20)))
-            assert np.diff(bench.run(*own, *where).level_db) == pytest.approx(gain_db, abs=1e-3)
-    assert_frame_equal(rows, unbroken)
-
-
-def test_submitit_jobs_give_the_same_table(unbroken, cli):
-    pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
-    launcher = ["hydra/launcher=submitit_local", "shards=2", "workers=1"]
-    assert cli(*SWEEP, *launcher, "cache=cache", "out=run")[0] == 0
-    assert len(list(Path("cache").rglob("*_result.pkl"))) == 2
-    assert_frame_equal(bench.load("run"), unbroken)
 
 
 def test_the_bar_counts_every_model_and_row_and_ends_full(tmp_path, monkeypatch):

@@ -37,3 +37,9 @@ def test_another_score_of_words_is_one_yaml_file(cli):
     total = run.rows.query("system == 'noisy'").sum(numeric_only=True)
     expected = 100 * (1 - (total.substitutions + total.deletions) / total.words)
     assert stats.summarize(run)["mean"][0] == pytest.approx(expected)
+
+
+def test_it_gets_95_percent_of_the_clean_test_split():
+    words = ["denoiser=wiener", "metrics=[accuracy]", "snrs_db=[inf]", "limit=null"]
+    total = bench.run(*words).query("denoiser == 'noisy'").sum(numeric_only=True)
+    assert total.substitutions + total.deletions + total.insertions <= 0.05 * total.words

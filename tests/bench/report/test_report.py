@@ -166,7 +166,7 @@ def test_notes():
         "clean_accuracy": clean,
     }
     run = made_up(SWEEP, protocols=[protocol], notes=["From the runner."])
-    assert not any(word in said(run) for word in ("fail", "level", "shifted"))
+    assert not any(word in said(run) for word in ("fail", "level", "delay"))
     run = changed(run, "system == 'ss'", level_db=90, delay_ms=16)
     for utterance in 1, 2:
         where = f"system == 'ss' and utterance == '00{utterance}'"
@@ -179,7 +179,7 @@ def test_notes():
         "ss (8 of 48)",
         "pesq: only 0.1 s (8 rows)",
         "ss (+90.0 dB)",
-        "ss (+16.0 ms)",
+        "ss (+16.0 ms, 48 of 48 rows)",
         "From the runner.",
     ]:
         assert fact in text
@@ -190,8 +190,9 @@ def test_scored_files_need_no_noisy_input_noise_or_snr(tmp_path):
     rows = run.rows[run.rows["system"] == "processed"].assign(pesq_raw=[np.nan] + [2.5] * 11)
     run = Run(rows, run.meta)
     report.write(run, tmp_path)
-    assert "processed 2.50†" in said(run)
-    assert "Over the files that could be scored" in said(run)
+    assert "processed 1 failed" in said(run)
+    left_out = Run(rows.assign(unscorable=["pesq_raw"] + [""] * 11), run.meta)
+    assert "processed 2.50†" in said(left_out)
     assert not list(tmp_path.glob("*.png"))
 
 

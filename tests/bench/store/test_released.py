@@ -28,7 +28,7 @@ def test_a_run_reports_the_numbers_that_it_did(cli, name):
     assert cli("report", name)[0] == 0
     for table in "summary.csv", "comparisons.csv":
         now, then = (pd.read_csv(folder / name / table) for folder in (Path(), RELEASED))
-        assert_frame_equal(now, then, rtol=1e-9)
+        assert_frame_equal(now[list(then)], then, rtol=1e-9)
 
 
 def test_a_dashboard_over_runs_keeps_their_clips_and_notes(cli):

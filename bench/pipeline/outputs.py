@@ -1,0 +1,130 @@
+"""A system's output for one mixture: making it, aligning it, and the facts that are kept of it."""
+
+import random
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from bench.corpus.alignment import Shift, align
+from bench.corpus.manifest import Mixture
+from bench.corpus.mixing import Mixed
+from bench.corpus.ready_made import ReadyMade
+from bench.fingerprint import fingerprint
+from bench.pipeline.fitting import Model, fitted
+from bench.systems import Unprocessed
+from bench.systems.checks import level_db
+from denoisers.base import Audio
+
+_SKETCH_SIZE = 32
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A mixture's samples. `shift` is what was taken out of a ready-made noisy recording."""
+
+    mixture: Mixture
+    sample_rate: int
+    noisy: Audio
+    clean: Audio | None
+    shift: Shift | None
+
+    @classmethod
+    def read(cls, mixture: Mixture, rate: int) -> "Heard":
+        if mixture.reference is None:
+            return cls(mixture, rate, mixture.audio.read(rate), None, Shift())
+        clean = mixture.reference.read(rate)
+        if isinstance(mixture.audio, ReadyMade):
+            noisy, shift = mixture.audio.aligned(clean, rate)
+        elif mixture.audio is mixture.reference:
+            noisy, shift = clean, Shift()
+        elif isinstance(mixture.audio, Mixed):
+            noisy, shift = mixture.audio.read(rate), Shift()
+        else:
+            noisy, shift = align([clean], mixture.audio.read(rate), rate)
+        return cls(mixture, rate, noisy, clean, shift)
+
+    @property
+    def anchors(self) -> list[Audio]:
+        """What an output is aligned to. The reference comes first, since it is what scores it."""
+        if self.clean is None or self.clean is self.noisy:
+            return [self.noisy]
+        return [self.clean, self.noisy]
+
+
+@dataclass(frozen=True)
+class Output:
+    """A system's aligned output. Its shift is None if it resembles neither input nor reference.
+
+    The real-time factor is the system's time over that of the audio.
+    """
+
+    audio: Audio
+    shift: Shift | None
+    real_time_factor: float
+
+
+@dataclass(frozen=True)
+class OutputFacts:
+    """What is kept of an output. The two keys lead to its samples and its scores in the cache."""
+
+    audio_key: str
+    scores_key: str
+    level_db: float | None
+    delay_ms: float | None
+    polarity: int
+    real_time_factor: float
+    sketch: list[float]
+
+    @classmethod
+    def of(cls, output: Output, heard: Heard, *, with_sketch: bool) -> "OutputFacts":
+        audio, shift, clean = output.audio, output.shift, heard.clean
+        audio_key, words = fingerprint(audio), heard.mixture.utterance.words
+        return cls(
+            audio_key,
+            fingerprint(audio_key, heard.anchors[0], clean is None, words, heard.sample_rate),
+            level_db=None if clean is None else level_db(clean, audio),
+            delay_ms=None if shift is None else 1000 * shift.lag / heard.sample_rate,
+            polarity=-1 if shift and shift.inverted else 1,
+            real_time_factor=output.real_time_factor,
+            sketch=sketch(audio) if with_sketch else [],
+        )
+
+
+def denoise(model: Model, heard: Heard) -> Output:
+    system, process, rate = model.system, fitted(model), heard.sample_rate
+    if system.is_foreign and not system.in_process:
+        _seed_global_generators(heard.mixture, model.training.seed)
+    started = time.perf_counter()
+    audio = process(heard.noisy, heard.mixture)
+    real_time_factor = (time.perf_counter() - started) * rate / len(heard.noisy)
+    if system.may_shift:
+        return Output(*align(heard.anchors, audio, rate), real_time_factor)
+    is_input = isinstance(system.denoiser, Unprocessed)
+    return Output(audio, heard.shift if is_input else Shift(), real_time_factor)
+
+
+def read_and_denoise(model: Model, mixture: Mixture) -> Output:
+    return denoise(model, Heard.read(mixture, model.training.sample_rate))
+
+
+def _seed_global_generators(mixture: Mixture, seed: int) -> None:
+    """So that a user's dither does not depend on which rows a worker had before."""
+    own = int(fingerprint(mixture, seed)[:8], 16)
+    random.seed(own)
+    np.random.seed(own)  # noqa: NPY002
+
+
+def sketch(audio: Audio) -> list[float]:
+    """A few sums of the samples under random signs, which keep the distance between two outputs.
+
+    Unlike a hash, it tells a GPU's rounding from a real change.
+    """
+    signed = audio * (2 * np.random.default_rng(0).integers(2, size=len(audio), dtype=np.int8) - 1)
+    return [float(signed[i::_SKETCH_SIZE].sum(dtype=np.float64)) for i in range(_SKETCH_SIZE)]
+
+
+def distance(first: list[float], second: list[float]) -> float:
+    """About the norm of two outputs' difference over that of the larger, from their sketches."""
+    size = max(np.linalg.norm(first), np.linalg.norm(second))
+    return float(np.linalg.norm(np.subtract(first, second)) / size)
