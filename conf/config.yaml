@@ -13,7 +13,7 @@ limit: ${oc.select:corpus.default_limit,null}  # most clean utterances, spread o
 seed: 0
 sample_rate: null                # 8000 or 16000; by default the corpus's own
 training_speech: null            # a folder of clean speech in place of the training split
-resample: auto                   # intervals' unit: speaker, utterance, or speaker from five of them
+resample: auto                   # the unit of intervals: speaker or utterance; auto is speaker from five
 
 out: null                        # by default a new folder under results/
 cache: ${oc.env:BENCH_CACHE,null}  # by default the user's cache folder

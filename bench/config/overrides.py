@@ -74,7 +74,7 @@ def _check_range(override: str, steps: RangeSweep) -> None:
     assert steps.start is not None and steps.stop is not None
     if not steps.step:
         raise BenchError(f"{override} has a step of 0")
-    if not (steps.stop - steps.start) / steps.step <= MAX_JOBS:
+    if not abs(steps.stop - steps.start) <= MAX_JOBS * abs(steps.step):
         raise BenchError(f"{override} is over the limit of {MAX_JOBS:,} settings")
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.audio import LENGTH_TOLERANCE_S
 from bench.errors import ScoreError
@@ -42,7 +43,7 @@ def align(anchors: list[Audio], audio: Audio, sample_rate: int) -> tuple[Audio, 
     length, undone = len(anchors[-1]), shift or Shift()
     audio = undone.undo(audio)
     if undone.lag or len(audio) < length - LAST_FRAME_S * sample_rate:
-        audio = filled(audio, length, sample_rate, lead=max(-undone.lag, 0))
+        audio = filled(audio, anchors[0], length, sample_rate, lead=max(-undone.lag, 0))
     return audio, shift
 
 
@@ -59,22 +60,28 @@ def checked_shift(anchors: list[Audio], audio: Audio, sample_rate: int) -> Shift
     return shift
 
 
-def filled(audio: Audio, length: int, sample_rate: int, *, lead: int = 0) -> Audio:
+def filled(audio: Audio, reference: Audio, length: int, sample_rate: int, lead: int = 0) -> Audio:
     """The audio after `lead` samples, in exactly `length`.
 
-    What is missing at either end is filled with the audio's own quietest stretch. To cut the
-    reference there, or to fill with zeros, would score as if the noise had been removed.
+    What is missing at either end is filled with what the audio holds in the reference's nearest
+    pauses. To cut the reference there, or to fill with zeros or with the audio's own quietest
+    stretch, would score as if noise had been removed.
     """
     audio = audio[: length - lead]
     tail = length - lead - len(audio)
     if not lead and not tail:
         return audio
-    searched = audio[-_SEARCHED_S * sample_rate :]
-    width = min(max(lead, tail, sample_rate // 20), len(searched))
-    energy = np.concatenate([[0], np.cumsum(np.square(searched, dtype=np.float64))])
-    start = int((energy[width:] - energy[:-width]).argmin())
-    quiet = searched[start : start + width]
-    return np.concatenate([np.resize(quiet, lead), audio, np.resize(quiet, tail)])
+    is_pause = _pauses(reference[lead : lead + len(audio)], sample_rate)
+    noise = audio[: len(is_pause)][is_pause]
+    return np.concatenate([np.resize(noise[:lead], lead), audio, np.resize(noise[-tail:], tail)])
+
+
+def _pauses(speech: Audio, sample_rate: int) -> NDArray[np.bool_]:
+    """For each sample, whether its 20 ms are 35 dB under the loudest, or among the quietest."""
+    frame = sample_rate // 50
+    energy = np.add.reduceat(np.square(speech), np.arange(0, len(speech), frame))
+    is_pause = energy <= max(energy.max() * 10**-3.5, np.quantile(energy, 0.1))
+    return np.repeat(is_pause, frame)[: len(speech)]
 
 
 def find_shift(anchors: list[Audio], audio: Audio, sample_rate: int) -> Shift | None:
@@ -91,7 +98,7 @@ def find_shift(anchors: list[Audio], audio: Audio, sample_rate: int) -> Shift | 
     return None
 
 
-def _lags(anchor_length: int, length: int) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+def _lags(anchor_length: int, length: int) -> NDArray[np.intp]:
     """Every lag at which a quarter of the shorter of the two overlaps the other."""
     overlap = min(anchor_length, length) // 4
     return np.arange(overlap - anchor_length + 1, length - overlap)

@@ -1,8 +1,10 @@
 """The audio of a run: the mixtures that every system hears, and what models may learn from."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 
+from bench.corpus.duplicates import originals
 from bench.corpus.manifest import Manifest, Mixture, Utterance
 from bench.corpus.noise import Noises
 from bench.corpus.training_data import TrainingData
@@ -48,6 +50,10 @@ class Dataset:
     def has_input(self) -> bool:
         """Whether the noisy audio is known. It is not for files that were processed elsewhere."""
         return bool(self.origin.noise)
+
+    @cached_property
+    def originals(self) -> dict[str, str]:
+        return originals(self.utterances)
 
     def without_noise(self) -> "Dataset":
         """The clean speech of the same utterances."""

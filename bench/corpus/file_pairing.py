@@ -1,12 +1,12 @@
-"""Finding the clean reference of each noisy or processed file by its name, never by a guess."""
+"""Finding the clean reference of each noisy or processed file, by its name and its folders."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-from bench.audio import audio_files, relative_name
+from bench.audio import Clip, audio_files, relative_name
+from bench.corpus.alignment import find_shift
 from bench.errors import BenchError, refuse
 
 
@@ -28,7 +28,8 @@ def match(clean: Path, processed: Path) -> dict[str, tuple[Path, Path]]:
     """Each processed file's name, with its clean reference and itself.
 
     A reference has the same name, or one that the processed file's extends (sp01 for
-    sp01_car_sn5), and lies in the same folders. Letter case and format do not matter.
+    sp01_car_sn5), and lies in the same folders. Letter case and format do not matter. Where the
+    names leave a doubt, the two must also sound alike.
     """
     refuse([f"{path}: not found" for path in (clean, processed) if not path.exists()])
     if clean.is_file() and processed.is_file():
@@ -36,30 +37,35 @@ def match(clean: Path, processed: Path) -> dict[str, tuple[Path, Path]]:
     root = processed if processed.is_dir() else processed.parent
     files = audio_files(processed) if processed.is_dir() else [processed.absolute()]
     references = audio_files(clean, with_aliases=True) if clean.is_dir() else [clean.absolute()]
-    # Either folder may lie inside the other, as the clean one does in NOIZEUS.
-    if processed.resolve() in clean.resolve().parents:
-        files = _outside(clean, files)
-    elif clean.resolve() in processed.resolve().parents and processed.is_dir():
+    # Either folder may lie inside the other, as the clean one does in NOIZEUS, or be linked there.
+    if clean.resolve() in processed.resolve().parents:
         references = _outside(processed, references)
+    elif clean.resolve() != processed.resolve():
+        files = _outside(clean, files)
     if not files:
         raise BenchError(f"{processed} holds no audio files but the clean ones")
 
-    clean_root = clean if clean.is_dir() else clean.parent
-    finder = _Finder(
-        [_Named.of(path, clean_root) for path in references],
-        [_Named.of(path, root) for path in files],
+    index = _Index(
+        [_Named.of(path, clean if clean.is_dir() else clean.parent) for path in references]
     )
     pairs: dict[str, tuple[Path, Path]] = {}
     problems = []
-    for file in finder.files:
-        name, found = relative_name(file.path, root), finder.references_of(file)
+    for path in files:
+        name, file = relative_name(path, root), _Named.of(path, root)
+        found = index.candidates(file)
         if name in pairs:
-            problems.append(f"{file.path} and {pairs[name][1]} differ only in format")
-        elif len(found) == 1:
-            pairs[name] = found[0], file.path
+            problems.append(f"{path} and {pairs[name][1]} differ only in format")
+        elif len(found) > 1:
+            paths = " or ".join(str(each.path) for each in found)
+            problems.append(f"the clean reference of {path} could be {paths}")
+        elif not found:
+            problems.append(f"the clean reference of {path} is not in {clean}")
+        elif index.is_doubtful(file, found[0]) and _is_other_speech(found[0].path, path):
+            problems.append(
+                f"the clean reference of {path} is not in {clean}: {found[0].path} is other speech"
+            )
         else:
-            cause = f"could be {' or '.join(map(str, found))}" if found else f"is not in {clean}"
-            problems.append(f"the clean reference of {file.path} {cause}")
+            pairs[name] = found[0].path, path
     refuse(problems)
     return pairs
 
@@ -71,7 +77,23 @@ def speaker_of(reference: Path, clean: Path) -> str:
 
 
 def _outside(folder: Path, files: list[Path]) -> list[Path]:
-    return [file for file in files if not file.parent.resolve().is_relative_to(folder.resolve())]
+    real = folder.resolve()
+    return [file for file in files if not file.resolve().is_relative_to(real)]
+
+
+def _is_other_speech(reference: Path, processed: Path) -> bool:
+    try:
+        clean, rate = Clip(reference).decode()
+        audio = Clip(processed).read(rate)
+    except BenchError:
+        return False  # It is named later, with its own reason.
+    return bool(clean.any() and audio.any()) and find_shift([clean], audio, rate) is None
+
+
+def _starts(stem: str) -> list[str]:
+    """A name and all that it extends, longest first: sp01_car_5, sp01_car, sp01."""
+    ends = [end for end, char in enumerate(stem) if end and char in "_-. "]
+    return [stem, *(stem[:end] for end in reversed(ends))]
 
 
 def _shape(stem: str) -> str:
@@ -79,78 +101,42 @@ def _shape(stem: str) -> str:
     return re.sub(r"\d+", "0", stem)
 
 
-@dataclass
-class _Finder:
-    references: list[_Named]
-    files: list[_Named]
+class _Index:
+    """The clean files, by their names."""
 
-    def references_of(self, file: _Named) -> list[Path]:
-        """The clean files that fit best. There should be exactly one."""
-        by_folders = self._by_stem.get(self._clean_stem(file), {})
-        places = [file.folders[depth:] for depth in range(len(file.folders) + 1)]
-        mirrored = next(([place] for place in places if place in by_folders), None)
-        found = [each for place in mirrored or by_folders for each in by_folders[place]]
-        fitting = [each for each in found if self._folders_agree(file, each)]
-        distinct = {each.path.resolve(): each for each in reversed(fitting)}
-        if len(distinct) == 1 and not mirrored and self._names_repeat(fitting[0].folders):
-            return []  # Its namesake in another folder may be missing.
-        return sorted(each.path for each in distinct.values())
+    def __init__(self, references: list[_Named]) -> None:
+        self._by_stem: dict[str, list[_Named]] = defaultdict(list)
+        for each in references:
+            self._by_stem[each.stem].append(each)
+        self._shapes = set(map(_shape, self._by_stem))
+        self._folders = {folder for each in references for folder in each.folders}
+        self._extended = {start for stem in self._by_stem for start in _starts(stem)[1:]}
+        self._has_namesakes = len(self._by_stem) < len(references)
 
-    def _clean_stem(self, file: _Named) -> str:
-        """The longest start of the name that looks like a clean file's, whether or not one has it.
+    def candidates(self, file: _Named) -> list[_Named]:
+        """The clean files that fit best by name and folders. There should be exactly one."""
+        # Where take_1 and take_1_1 are clean files, take_1_2 is not a version of take_1.
+        stem = next((start for start in _starts(file.stem) if _shape(start) in self._shapes), "")
+        found = [each for each in self._by_stem.get(stem, []) if not self._clash(file, each)]
+        best = max((_fit(file, each) for each in found), default=None)
+        fitting = [each for each in reversed(found) if _fit(file, each) == best]
+        return list({each.path.resolve(): each for each in fitting}.values())[::-1]
 
-        So where take_1 and take_1_1 are clean files, take_1_2 is not a version of take_1.
-        """
-        ends = [end for end, char in enumerate(file.stem) if end and char in "_-. "]
-        starts = [file.stem, *(file.stem[:end] for end in reversed(ends))]
-        return next((start for start in starts if _shape(start) in self._shapes), file.stem)
+    def _clash(self, file: _Named, reference: _Named) -> bool:
+        """Whether the file lies in the namesake of another clean folder, as bob/002 for ann/002."""
+        innermost = file.folders[-max(len(reference.folders), 1) :]
+        return any(name in self._folders and name not in reference.folders for name in innermost)
 
-    def _folders_agree(self, file: _Named, reference: _Named) -> bool:
-        """Whether each of the file's folders that mirrors the clean side leads to the reference.
+    def is_doubtful(self, file: _Named, reference: _Named) -> bool:
+        """Whether the true reference may be missing, and this one merely has a fitting name."""
+        if file.stem != reference.stem and reference.stem in self._extended:
+            return True
+        is_elsewhere = not set(reference.folders) <= set(file.folders)
+        return is_elsewhere and (bool(file.folders) or self._has_namesakes)
 
-        A folder mirrors it if the clean side has one of that name, or has one of its neighbours.
-        """
-        return all(
-            folder in reference.folders
-            for level, folder in enumerate(file.folders)
-            if folder in self._clean_folders or (len(file.folders), level) in self._mirrored_levels
-        )
 
-    def _names_repeat(self, folders: tuple[str, ...]) -> bool:
-        """Whether a clean folder's names say little, as where each speaker has a 001 and a 002."""
-        repeated, count = self._repeats[folders, True], self._repeats[folders, False]
-        return repeated > 0 and repeated >= count - 1
-
-    @cached_property
-    def _by_stem(self) -> dict[str, dict[tuple[str, ...], list[_Named]]]:
-        found: dict[str, dict[tuple[str, ...], list[_Named]]] = defaultdict(dict)
-        for each in self.references:
-            found[each.stem].setdefault(each.folders, []).append(each)
-        return dict(found)
-
-    @cached_property
-    def _shapes(self) -> set[str]:
-        return set(map(_shape, self._by_stem))
-
-    @cached_property
-    def _clean_folders(self) -> set[str]:
-        return {folder for each in self.references for folder in each.folders}
-
-    @cached_property
-    def _mirrored_levels(self) -> set[tuple[int, int]]:
-        """Where a clean folder's name stands among the files: a path's depth and a level in it."""
-        return {
-            (len(file.folders), level)
-            for file in self.files
-            for level, folder in enumerate(file.folders)
-            if folder in self._clean_folders
-        }
-
-    @cached_property
-    def _repeats(self) -> Counter[tuple[tuple[str, ...], bool]]:
-        """For each clean folder, how many of its names do and do not stand for other files too."""
-        counts: Counter[tuple[tuple[str, ...], bool]] = Counter()
-        for by_folders in self._by_stem.values():
-            files = {namesakes[0].path.resolve() for namesakes in by_folders.values()}
-            counts.update((folders, len(files) > 1) for folders in by_folders)
-        return counts
+def _fit(file: _Named, reference: _Named) -> tuple[bool, int, bool]:
+    """Best is a reference whose folders the file has too: the more the better, and at the end."""
+    depth = len(reference.folders)
+    has_all = set(reference.folders) <= set(file.folders)
+    return has_all, depth * has_all, file.folders[len(file.folders) - depth :] == reference.folders

@@ -15,7 +15,7 @@ class Folder(Corpus):
     """Each speaker's last files by name test, those before them develop, and the rest train.
 
     Files that lie in the root itself count as one speaker's. A .txt beside a file transcribes it.
-    By default one file of each speaker tests, or all of them if there are no speakers' folders.
+    By default one file of each speaker tests, or every file if there is only one speaker.
     """
 
     root: Path

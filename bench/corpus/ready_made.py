@@ -46,44 +46,42 @@ class ReadyMade:
         return self.aligned(self.clean.read(sample_rate), sample_rate)[0]
 
     def aligned(self, clean: Audio, sample_rate: int) -> tuple[Audio, Shift | None]:
+        """Raises if the two are no pair. With under a second of audio, that cannot be told."""
         try:
-            return align([clean], self.noisy.read(sample_rate), sample_rate)
+            noisy, shift = align([clean], self.noisy.read(sample_rate), sample_rate)
         except ScoreError as error:
             raise BenchError(f"{self.noisy} does not fit {self.clean}: {error}") from error
+        if shift is None and len(clean) > sample_rate:
+            raise BenchError(f"{self.noisy} and {self.clean} seem to be different speech")
+        if _holds_the_noise(clean, noisy):
+            raise BenchError(f"{self.noisy} and {self.clean} seem to be swapped")
+        return noisy, shift
 
 
 def check_pairs(mixtures: Sequence[Mixture], sample_rate: int) -> None:
-    """Refuse pairs of unequal length, and a corpus whose two sides are swapped or unrelated."""
-    pairs = [mixture.audio for mixture in mixtures if isinstance(mixture.audio, ReadyMade)]
-    problems = []
-    for pair in pairs:
-        if abs(pair.noisy.duration_s - pair.clean.duration_s) > LENGTH_TOLERANCE_S:
-            try:
-                pair.read(sample_rate)  # A delay may explain it.
-            except BenchError as error:
-                problems.append(str(error))
-    refuse(problems)
+    """Refuse pairs of unequal length, and a corpus of which many pairs are swapped or unrelated.
 
+    A sample shows that. A single such pair is found when it is scored, and fails its own rows.
+    """
+    pairs = [mixture.audio for mixture in mixtures if isinstance(mixture.audio, ReadyMade)]
+    unequal = [
+        p for p in pairs if abs(p.noisy.duration_s - p.clean.duration_s) > LENGTH_TOLERANCE_S
+    ]
+    refuse([problem for pair in unequal if (problem := _problem(pair, sample_rate))])
     sample = pairs[:: len(pairs) // _SAMPLED + 1]
-    swapped, unrelated = [], []
-    for pair in sample:
-        clean = pair.clean.read(sample_rate)
-        noisy, shift = pair.aligned(clean, sample_rate)
-        if shift is None:
-            unrelated += [pair] if pair.clean.duration_s > 1 else []
-        elif looks_swapped(clean, noisy, sample_rate) or _holds_the_noise(clean, noisy):
-            swapped.append(pair)
-    if len(swapped) > len(sample) / 2:
-        raise BenchError(
-            f"clean and noisy seem to be swapped: {swapped[0].clean} is noisier than "
-            f"{swapped[0].noisy}, as in {len(swapped)} of the {len(sample)} pairs that were tried"
-        )
-    if len(unrelated) >= max(0.8 * len(sample), 2):
-        raise BenchError(
-            f"clean and noisy seem to be different speech: {unrelated[0].noisy} bears no likeness "
-            f"to {unrelated[0].clean}, as in {len(unrelated)} of the {len(sample)} pairs that "
-            "were tried"
-        )
+    problems = [problem for pair in sample if (problem := _problem(pair, sample_rate))]
+    if len(problems) > len(sample) / 4:
+        refuse(problems, most=3)
+
+
+def _problem(pair: ReadyMade, sample_rate: int) -> str:
+    clean = pair.clean.read(sample_rate)
+    try:
+        noisy, _ = pair.aligned(clean, sample_rate)
+    except BenchError as error:
+        return str(error)
+    is_swapped = looks_swapped(clean, noisy, sample_rate)
+    return f"{pair.noisy} and {pair.clean} seem to be swapped" if is_swapped else ""
 
 
 def looks_swapped(clean: Audio, other: Audio, sample_rate: int) -> bool:

@@ -58,6 +58,8 @@ class Selection:
         if manifest.mixtures:
             mixtures, noise = self._ready_made(manifest, utterances), READY_MADE
             check_pairs(mixtures, data.sample_rate)
+            if mixtures and not self.sample_rate:
+                _shared_rate("noisy", {each.name: each.audio for each in mixtures})
         else:
             mixtures, noise = self._mixed(data.noises, utterances), self.noise["name"]
         if inf in self.snrs_db:
@@ -87,7 +89,7 @@ class Selection:
 
     def _training_data(self, manifest: Manifest, held_out: list[Utterance]) -> TrainingData:
         check(utterance.audio for utterance in held_out)
-        rate = self.sample_rate or _shared_rate(held_out)
+        rate = self.sample_rate or _shared_rate("clean", {u.name: u.audio for u in held_out})
         noises = build(self.noise, "noise")
         return TrainingData(manifest, noises, self.training_speech, rate, held_out)
 
@@ -140,18 +142,18 @@ class Selection:
         return {name for name in noises if name.lower() in wanted}
 
 
-def _shared_rate(utterances: list[Utterance]) -> int:
+def _shared_rate(side: str, recordings: dict[str, Signal]) -> int:
     """Scores at two rates are not comparable, and one stray file must not move all the others."""
     by_rate = defaultdict(list)
-    for utterance in utterances:
-        by_rate[working_rate(utterance.audio.sample_rate)].append(utterance)
+    for name, recording in recordings.items():
+        by_rate[working_rate(recording.sample_rate)].append(name)
     if len(by_rate) > 1:
         groups = [
-            f"{len(group)} would be scored at {rate} Hz, such as {group[0].name}"
+            f"{len(group)} call for {rate} Hz, such as {group[0]}"
             for rate, group in sorted(by_rate.items())
         ]
         raise BenchError(
-            f"the clean recordings have mixed sample rates: {', and '.join(groups)}. "
+            f"the {side} recordings have mixed sample rates: {', and '.join(groups)}. "
             "Choose one for all with sample_rate=8000 or sample_rate=16000"
         )
     return next(iter(by_rate))

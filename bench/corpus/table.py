@@ -1,19 +1,14 @@
 """A manifest of the user's own: a CSV file with a row for each recording or mixture."""
 
-import csv
 import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from io import StringIO
-from itertools import islice, product
 from pathlib import Path
 from unicodedata import normalize
 
 from bench.audio import EXTENSIONS, Clip
 from bench.corpus.manifest import (
-    MAX_UTTERANCES,
     SPLITS,
     Corpus,
     Manifest,
@@ -22,29 +17,10 @@ from bench.corpus.manifest import (
     is_safe,
 )
 from bench.corpus.pairs import paired
-from bench.corpus.text import read_text, words_of
-from bench.errors import BenchError, refuse
-
-COLUMNS = ("clean", "id", "speaker", "split", "transcript", "noisy", "noise", "snr")
-_SYNONYMS = dict.fromkeys(("path", "file", "audio"), "clean") | {"text": "transcript"}
-#: Headings that stand for a column only where no other heading does.
-_STAND_INS = {
-    "clean": ("wav", "filename", "filepath", "ref", "reference", "target"),
-    "noisy": ("mix", "mixed", "mixture", "degraded"),
-    "speaker": ("spk", "spkr", "talker"),
-    "transcript": ("transcription", "sentence"),
-}
-_SPLITS = (
-    {split: split for split in SPLITS}
-    | dict.fromkeys(("val", "valid", "validation", "development"), "dev")
-    | {"training": "train", "testing": "test"}
-)
-_LIKE_A_SPLIT = re.compile(r"(train|test|dev|val|eval)(ing|id)?([-_\d][-\w]*|set)?")
-_MOST_SPLITS = 12
-#: Titles and notes may stand above the header, within this many lines.
-_HEADER_WITHIN = 20
-
-Row = dict[str, str]
+from bench.corpus.ready_made import ReadyMade
+from bench.corpus.table_rows import COLUMNS, SPLIT_NAMES, Row, read_rows, split_column
+from bench.corpus.text import words_of
+from bench.errors import refuse
 
 
 @dataclass(frozen=True)
@@ -55,10 +31,14 @@ class Table(Corpus):
 
     def load(self) -> Manifest:
         problems: list[str] = []
-        rows = list(_rows(self.path, problems))
-        if rows:
-            problems += _overlooked(self.path, [row for _, row in rows])
-        ready_made = any(row.get("noisy") for _, row in rows)
+        rows = list(read_rows(self.path, problems))
+        cells = [row for _, row in rows]
+        if rows and "split" not in cells[0] and (column := split_column(self.path, cells)):
+            for row in cells:
+                row["split"] = row[column]
+        ready_made = any(row.get("noisy") for row in cells)
+        if rows and not ready_made:
+            problems += _unread_audio(self, cells)
         utterances: dict[object, tuple[int, Utterance]] = {}
         mixtures, named = [], dict[str, int]()
         for number, row in rows:
@@ -81,23 +61,28 @@ class Table(Corpus):
                 elif named.setdefault(name, number) != number:
                     faults.append(f"{name} is already in row {named[name]}")
             problems += [f"{self.path}, row {number}: {fault}" for fault in faults]
+        problems += [f"{self.path}: {text}" for text in _misused(mixtures)]
         refuse(problems or ([] if rows else [f"{self.path} has no rows below its header"]))
         listed = tuple(utterance for _, utterance in utterances.values())
         return Manifest(listed, tuple(mixtures), names_speakers="speaker" in rows[0][1])
 
-    def _file(self, row: Row, column: str, faults: list[str]) -> Path:
-        written = os.path.expanduser(row[column].replace("\\", "/"))  # noqa: PTH111
+    def find(self, written: str) -> Path | None:
+        """The file that a cell names."""
+        name = os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111
         # An accent is one character or two, according to the system that wrote the name.
-        forms = [written, normalize("NFC", written), normalize("NFD", written)]
-        paths = [self.path.parent / form for form in forms]
-        found = next(filter(os.path.isfile, paths), None)
-        if not found:
-            faults.append(f"there is no file {paths[0]}" if written else f"`{column}` is empty")
-        return found.resolve() if found else paths[0]
+        forms = [name, normalize("NFC", name), normalize("NFD", name)]
+        return next(filter(os.path.isfile, (self.path.parent / form for form in forms)), None)
+
+    def _file(self, row: Row, column: str, faults: list[str]) -> Path:
+        if found := self.find(row[column]):
+            return found.resolve()
+        missing = self.path.parent / row[column]
+        faults.append(f"there is no file {missing}" if row[column] else f"`{column}` is empty")
+        return missing
 
     def _utterance(self, row: Row, faults: list[str]) -> Utterance:
         path, split = self._file(row, "clean", faults), row.get("split", "test").lower()
-        if split not in _SPLITS:
+        if split not in SPLIT_NAMES:
             faults.append(f"the split is '{split}'; choose from {', '.join(SPLITS)}")
         if row.get("speaker") == "":
             faults.append("`speaker` is empty")
@@ -107,7 +92,7 @@ class Table(Corpus):
         name = row.get("id") or "/".join([*folders, stem])
         speaker = row.get("speaker", folders[-1] if folders else "speaker")
         words = words_of(row.get("transcript", ""))
-        return Utterance(name, speaker, _SPLITS.get(split, split), Clip(path), words)
+        return Utterance(name, speaker, SPLIT_NAMES.get(split, split), Clip(path), words)
 
     def _mixture(self, utterance: Utterance, row: Row, faults: list[str]) -> Mixture:
         text = row.get("snr", "").lower().replace(",", ".").replace("\u2212", "-")
@@ -119,94 +104,22 @@ class Table(Corpus):
         return paired(utterance, noise, snr_db, self._file(row, "noisy", faults))
 
 
-def _column(heading: str) -> str:
-    """`Clean file`, `speaker_id` and `SNR (dB)` are the columns clean, speaker and snr."""
-    words = " ".join(re.findall(r"[^\W_]+", heading.lower()))
-    name = re.sub(r" (path|file|filepath|filename|audio|name|type|id|db)\b", "", words)
-    name = re.sub(r"^(?:wav |path |file |audio )?(clean|noisy)(?: wave?| speech)?$", r"\1", name)
-    return _SYNONYMS.get(name, name)
+def _misused(mixtures: list[Mixture]) -> list[str]:
+    """Noisy files that are their own references, or that have several."""
+    references = defaultdict(set)
+    for pair in (each.audio for each in mixtures if isinstance(each.audio, ReadyMade)):
+        references[pair.noisy].add(pair.clean)
+    if references and all(cleans == {noisy} for noisy, cleans in references.items()):
+        return ["the columns for `clean` and `noisy` name the same files"]
+    return [f"{noisy} has several clean files" for noisy, own in references.items() if len(own) > 1]
 
 
-def _columns(headings: list[str]) -> list[str]:
-    columns = [_column(heading) for heading in headings]
-    for meant, stand_ins in _STAND_INS.items():
-        if meant not in columns:
-            columns = [meant if column in stand_ins else column for column in columns]
-    return columns
-
-
-def _overlooked(path: Path, rows: list[Row]) -> list[str]:
-    """Unknown columns are ignored, but not one that may say which audio is to be tested.
-
-    One that holds nothing but the names of splits is the split, whatever its heading.
-    """
-    problems = []
-    for column in [name for name in rows[0] if name not in COLUMNS]:
-        cells = {row[column].lower() for row in rows} - {""}
-        if "split" not in rows[0] and cells and cells <= set(_SPLITS):
-            for row in rows:
-                row["split"] = row[column]
-        elif (
-            "split" not in rows[0]
-            and len(cells) <= _MOST_SPLITS
-            and any(map(_LIKE_A_SPLIT.fullmatch, cells))
-        ):
-            problems.append(
-                f"{path}: the column `{column}` seems to give splits. Name it `split`, with "
-                f"values from {', '.join(SPLITS)}, or remove it to test every row"
-            )
-        elif "noisy" not in rows[0] and any(Path(c).suffix in EXTENSIONS for c in cells):
-            problems.append(
-                f"{path}: the column `{column}` names audio files. Name it `noisy` if they are "
-                "the mixtures to denoise, or remove it to have noise added to the clean files"
-            )
-    return problems
-
-
-def _header(path: Path, text: str) -> tuple[int, str, list[str]]:
-    """The header's line, the delimiter and the columns. The fullest reading of a line wins."""
-    readings = []
-    for (index, line), delimiter in product(
-        enumerate(islice(StringIO(text), _HEADER_WITHIN)), ",;\t|"
-    ):
-        columns = _columns(line[:10_000].split(delimiter))
-        if "clean" in columns:
-            readings.append((-len(set(columns) & set(COLUMNS)), index, delimiter, columns))
-    if not readings:
-        raise BenchError(
-            f"{path} needs a header row with a column named clean; "
-            f"the optional ones are {', '.join(COLUMNS[1:])}"
-        )
-    return min(readings)[1:]
-
-
-def _rows(path: Path, problems: list[str]) -> Iterator[tuple[int, Row]]:
-    """The rows that are not blank, each with the line on which it starts."""
-    text = read_text(path)
-    if text.count("\n") > MAX_UTTERANCES:
-        raise BenchError(f"{path} is over the limit of {MAX_UTTERANCES:,} rows")
-    above, delimiter, columns = _header(path, text)
-    for column in dict.fromkeys(columns):
-        where = f"{path}, row {above + 1}"
-        if column in COLUMNS and columns.count(column) > 1:
-            problems.append(f"{where}: several columns mean `{column}`")
-        absent = () if column in COLUMNS else set(COLUMNS) - set(columns)
-        for meant in get_close_matches(column, absent, 1, 0.8):
-            problems.append(f"{where}: is the column `{column}` meant to be `{meant}`? Rename it")
-    width = max(index for index, column in enumerate(columns, 1) if column)
-    lines = islice(StringIO(text), above + 1, None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = above + 2
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            if any(cells[width:]):
-                problems.append(
-                    f"{path}, row {number}: more cells than headings; "
-                    f"put quotes around a value that holds {delimiter!r}"
-                )
-            elif any(cells):
-                yield number, dict(zip(columns, cells + [""] * width, strict=False))
-            number = above + 2 + reader.line_num
-    except csv.Error as error:
-        problems.append(f"{path}, row {number}: {error}; check its quotes")
+def _unread_audio(table: Table, rows: list[Row]) -> list[str]:
+    """A problem for each unknown column that names audio files, since they may be the mixtures."""
+    return [
+        f"{table.path}: the column `{column}` names audio files. Head the noisy files `noisy` and "
+        "the clean ones `clean`, or remove the column to have noise added"
+        for column in sorted(rows[0].keys() - set(COLUMNS))
+        if any(Path(row[column]).suffix.lower() in EXTENSIONS for row in rows)
+        and any(table.find(row[column]) for row in rows)
+    ]

@@ -19,10 +19,13 @@ from bench.store import NOISY, Run
 
 #: The verdicts that fail the gate.
 FAILING = ("worse", "newly failing", "missing")
+#: Another training seed moves all utterances together, which their spread cannot show, and a single
+#: condition more than the mean. So a change's whole interval must lie beyond so many least effects.
+MARGIN_POOLED, MARGIN_IN_A_CONDITION = 1, 3
 #: So many least effects make a drop in a single condition large enough to leave a doubt.
 LARGE_IN_A_CONDITION = 10
 _LABELS = ["protocol", "system", "score", "condition", "noise", "snr_db", "pooled"]
-_JUDGED = ["min_effect", "is_counted", "p_adjusted", "verdict", "unproven"]
+_JUDGED = ["min_effect", "p_adjusted", "verdict", "unproven"]
 _COLUMNS = [*_LABELS, *NUMBERS, *ROW_COUNTS, *_JUDGED]
 _SPEED = ["system", "baseline", "run", "ratio", "too_slow"]
 
@@ -122,15 +125,12 @@ def _check_floors(scores: Mapping[str, Score], floors: Mapping[str, float]) -> N
 
 
 def _unproven(verdicts: pd.DataFrame) -> list[Alarm]:
-    """A doubt for each drop that would matter and is not significant."""
-    is_large = verdicts["difference"].abs() >= LARGE_IN_A_CONDITION * verdicts["min_effect"]
-    # One condition holds so few words that a single error is many points.
-    is_large &= ~verdicts["is_counted"]
-    lines = verdicts[verdicts["unproven"] & (verdicts["pooled"] | is_large)]
+    """A doubt for each drop that would matter and is not proved."""
+    lines = verdicts[verdicts["unproven"]]
     doubts = []
     for line in lines.drop_duplicates(["protocol", "system", "score"]).to_dict("records"):
         where = "" if line["pooled"] else " in some conditions"
-        text = f"changed by {line['difference']:+.3g} in {line['score']}{where}"
+        text = f"got worse by {abs(line['difference']):.3g} in {line['score']}{where}"
         doubts.append(Alarm(line["protocol"], line["system"], line["score"], text, fails=False))
     return doubts
 
@@ -154,6 +154,10 @@ def _judged(
     uniform = (columns["high"] - columns["low"] < 1e-9 * abs(gain)) & ~is_counted
     p = np.where(uniform, 0, columns["p"])
     direction, p = directions(gain, columns["movement"], p, size, columns["pooled"])
+    is_significant = direction != "unchanged"
+    least_change = np.minimum(np.abs(columns["low"]), np.abs(columns["high"]))
+    margin = size * np.where(columns["pooled"], MARGIN_POOLED, MARGIN_IN_A_CONDITION)
+    direction = np.where(least_change >= margin, direction, "unchanged")
     cases = {
         "newly failing": columns["newly_failing"] > 0,
         "missing": columns["missing"] > 0,
@@ -164,7 +168,10 @@ def _judged(
     }
     verdict = np.select(list(cases.values()), list(cases), direction)
     unproven = (verdict == "unchanged") & (gain < 0) & (-gain >= size)
-    judged = size, is_counted, p, verdict, unproven
+    # One condition holds so few words that a single error is many points.
+    is_large = (-gain >= LARGE_IN_A_CONDITION * size) & ~is_counted
+    unproven &= columns["pooled"] | is_significant | is_large
+    judged = size, p, verdict, unproven
     return pd.DataFrame(columns | dict(zip(_JUDGED, judged, strict=True)))
 
 

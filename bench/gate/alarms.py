@@ -28,7 +28,7 @@ class Alarm:
 
 @dataclass(frozen=True)
 class _Drift:
-    """How much farther from 0 a column may move: in the median, and in any one row."""
+    """How far a column may move, other than toward 0: in the median, and in any one row."""
 
     subject: str
     column: str
@@ -50,12 +50,14 @@ def drifts(match: Match) -> Iterator[Alarm]:
         for system, old, new in zip(match.old.table.names, before, after, strict=True):
             if system == NOISY or np.isnan(old + new).all():
                 continue
-            if text := _moved(match, drift, old, new) if is_known else _far_off(drift, new):
+            text = _moved(match, drift, old, new) if is_known else _far_off(drift, new)
+            if text:
                 yield Alarm(match.old.label, system, drift.subject, text, fails=is_known)
 
 
 def _moved(match: Match, drift: _Drift, old: Floats, new: Floats) -> str:
-    farther = np.abs(new) - np.abs(old)
+    # Any value between the old one and 0 is an improvement.
+    farther = np.abs(new - np.clip(new, np.minimum(old, 0), np.maximum(old, 0)))
     if np.nanmedian(farther) > drift.in_median:
         then, now, where = np.nanmedian(old), np.nanmedian(new), ""
     elif farther[worst := np.nanargmax(farther)] > drift.in_a_row:
@@ -66,7 +68,8 @@ def _moved(match: Match, drift: _Drift, old: Floats, new: Floats) -> str:
 
 
 def _far_off(drift: _Drift, new: Floats) -> str:
-    if abs(now := np.nanmedian(new)) <= (drift.in_median + drift.in_a_row) / 2:
+    """For a baseline without the column. A value that an ordinary denoiser has leaves no doubt."""
+    if abs(now := np.nanmedian(new)) <= 2 * drift.in_median:
         return ""
     return (
         f"has a {drift.subject} of {now:+.1f} {drift.unit}, and the baseline does not say what it "

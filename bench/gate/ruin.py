@@ -5,7 +5,7 @@ So each drop is held against limits, in multiples of the score's least effect. T
 retraining a denoiser does, and rise with the luck that the run's other utterances show.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,10 +22,11 @@ from bench.store import NOISY
 LEAST = 30
 #: A larger drop is ruin whatever the luck, in an utterance and in a single mixture.
 MOST_IN_UTTERANCE, MOST_IN_MIXTURE = 45, 60
-#: Words are few, so for them the limit starts here, and so many more errors are needed.
-LEAST_POINTS, LEAST_ERRORS = 40, 4
-#: With so many mixtures, an utterance's median drop is safe from PESQ's occasional wild values.
-STEADY_FROM = 3
+#: Words are few, so for them the limit starts higher, and so many more errors are needed.
+LEAST_IN_WORDS, LEAST_ERRORS = 40, 4
+#: PESQ, and what is made from it, gives a wild value now and then. So can a few words. Such a score
+#: is believed only in the median of so many mixtures, or if another of the two kinds agrees.
+ERRATIC, STEADY_FROM = ("pesq", "csig", "cbak", "covl"), 3
 #: Output that no longer resembles its input needs only this drop.
 LEAST_IF_UNLIKE = 5
 _MOST_NAMED = 8
@@ -33,37 +34,56 @@ _MOST_NAMED = 8
 
 @dataclass(frozen=True)
 class _Drops:
-    """One score's median drop in each utterance or mixture, in least effects."""
+    """One score's median drop in least effects, in each mixture's utterance or in itself alone."""
 
     score: Score
-    metric: str
     depth: Floats
     is_deep: Flags
+    is_beyond_luck: Flags
+
+    @property
+    def is_erratic(self) -> bool:
+        return bool(self.score.counts) or self.score.name.startswith(ERRATIC)
 
 
 def ruined(match: Match, sizes: Mapping[str, float]) -> Iterator[Alarm]:
-    """An alarm for each system with ruined utterances, or with some that may be."""
+    """An alarm for each system with ruined utterances, or else with some that may be."""
     utterances = match.old.clusters("utterance")
-    is_steady = np.bincount(utterances) >= STEADY_FROM
-    each_alone = np.arange(len(utterances))
+    is_steady = np.bincount(utterances)[utterances] >= STEADY_FROM
     for index, system in enumerate(match.old.table.names):
-        whole = _drops(match, index, utterances, sizes, MOST_IN_UTTERANCE)
-        single = _drops(match, index, each_alone, sizes, MOST_IN_MIXTURE)
-        if system == NOISY or not whole:
+        by_utterance = _drops(match, index, utterances, sizes, MOST_IN_UTTERANCE)
+        by_mixture = _drops(match, index, np.arange(len(utterances)), sizes, MOST_IN_MIXTURE)
+        if system == NOISY or not by_mixture:
             continue
-        in_whole = np.any([each.is_deep for each in whole], axis=0) & is_steady
-        deepest = np.fmax.reduce([each.depth for each in single])
-        in_single = _confirmed(single) | (_newly_unlike(match, index) & (deepest > LEAST_IF_UNLIKE))
-        if (chosen := in_whole[utterances] | in_single).any():
-            names = _names(match, chosen, utterances)
-            yield Alarm(match.old.label, system, _deepest(single, chosen), f"ruins {names}")
-            continue
-        far = [(each.depth > LEAST / 2) & (each.score.counts is None) for each in whole]
-        doubtful = np.any(far, axis=0)
-        if (chosen := doubtful[utterances] | np.any([e.is_deep for e in single], axis=0)).any():
-            score = _deepest(single, chosen)
-            text = f"falls far in {score} on {_names(match, chosen, utterances)}"
+        is_ruined = _any(each.is_deep for each in by_utterance) & is_steady
+        is_ruined |= _ruined_mixtures(by_mixture, _newly_unlike(match, index))
+        is_doubtful = _any(each.is_deep for each in by_mixture)
+        is_doubtful |= _any((e.depth > LEAST / 2) & (not e.score.counts) for e in by_utterance)
+        if is_ruined.any():
+            text = f"ruins {_names(match, is_ruined, utterances)}"
+            yield Alarm(match.old.label, system, _deepest(by_mixture, is_ruined), text)
+        elif is_doubtful.any():
+            score = _deepest(by_mixture, is_doubtful)
+            text = f"falls far in {score} on {_names(match, is_doubtful, utterances)}"
             yield Alarm(match.old.label, system, score, text, fails=False)
+
+
+def _ruined_mixtures(drops: list[_Drops], is_newly_unlike: Flags) -> Flags:
+    steady = [each for each in drops if not each.is_erratic]
+    words = [each for each in drops if each.score.counts]
+    quality = [each for each in drops if each.is_erratic and not each.score.counts]
+    found = is_newly_unlike & _any(each.depth > LEAST_IF_UNLIKE for each in drops)
+    if steady:
+        found |= _any(each.is_deep for each in steady)
+    if words and quality:
+        found |= _any(each.is_deep for each in words) & _any(each.is_deep for each in quality)
+    elif not steady:  # There is nothing to confirm it with.
+        found |= _any(each.is_deep & each.is_beyond_luck for each in drops)
+    return found
+
+
+def _any(flags: Iterable[Flags]) -> Flags:
+    return np.asarray(np.any(list(flags), axis=0))
 
 
 def _drops(
@@ -77,13 +97,13 @@ def _drops(
         drop = score.sign * subtract(before[system], after[system])
         per_row = pd.Series(drop / match.old.table.terms(score).weights)
         depth = np.asarray(per_row.groupby(units).median() / size, float)
+        luck = _luck(depth)
         if score.counts:
             more_errors = np.bincount(units, np.nan_to_num(drop)) / 100
-            is_deep = (depth >= max(_luck(depth), LEAST_POINTS)) & (more_errors >= LEAST_ERRORS)
+            is_deep = (depth >= max(luck, LEAST_IN_WORDS)) & (more_errors >= LEAST_ERRORS)
         else:
-            is_deep = depth >= np.clip(_luck(depth), LEAST, most)
-        metric = match.old.metric(score.name).get("name", score.name)
-        found.append(_Drops(score, metric, depth, is_deep))
+            is_deep = depth >= np.clip(luck, LEAST, most)
+        found.append(_Drops(score, depth[units], is_deep[units], depth[units] >= luck))
     return found
 
 
@@ -94,24 +114,15 @@ def _luck(depth: Floats) -> float:
     return float(max(6 * typical, -2 * known.min(initial=0)))
 
 
-def _confirmed(drops: list[_Drops]) -> Flags:
-    """Where two metrics agree on a deep drop, or the run's only one finds it beyond all luck."""
-    metrics = {each.metric for each in drops}
-    if len(metrics) == 1:
-        beyond_luck = [each.is_deep & (each.depth >= _luck(each.depth)) for each in drops]
-        return np.asarray(np.any(beyond_luck, axis=0))
-    votes = [np.any([each.is_deep for each in drops if each.metric == m], axis=0) for m in metrics]
-    return np.asarray(np.sum(votes, axis=0) >= 2)
-
-
 def _newly_unlike(match: Match, system: int) -> Flags:
     """Where the output bears no likeness to its input or reference, and the baseline's did."""
     old, new = match.old.table, match.new.table
     if "polarity" not in new.rows:
         return np.zeros(len(old.mixtures), bool)
-    has_output, delay_ms = (match.aligned(new.grid(c))[system] for c in ("polarity", "delay_ms"))
+    # Every output has a polarity, and all but those that resemble nothing have a delay.
+    polarity, delay_ms = (match.aligned(new.grid(c))[system] for c in ("polarity", "delay_ms"))
     was_unlike = np.isnan(old.grid("delay_ms")[system]) if "delay_ms" in old.rows else False
-    return np.asarray(np.isnan(delay_ms) & ~np.isnan(has_output) & np.logical_not(was_unlike))
+    return np.asarray(np.isnan(delay_ms) & ~np.isnan(polarity) & np.logical_not(was_unlike))
 
 
 def _deepest(drops: list[_Drops], chosen: Flags) -> str:

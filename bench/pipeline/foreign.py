@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
-from math import inf
 from typing import Any
 
 from bench.pipeline import tasks
@@ -29,21 +28,27 @@ KEEPS_STATE = (
 Sketches = list[list[float] | None]
 
 
-def resume(rows: list[Row], workers: Workers) -> None:
+def resume(rows: list[Row], workers: Workers) -> list[str]:
     """Take up what an interrupted run left, if the denoiser still gives the same output.
 
-    Its files may have been edited since, so one row of each noise and each SNR is made again.
+    Its files may have been edited since, so some rows are made again. Returns a note on the rest.
     """
     waiting = [row for row in rows if row.system.is_foreign and not row.outcome.output]
     for row in waiting:
         row.look_up("unfinished")
     left = _by_system(row for row in waiting if row.outcome.output)
-    samples = [_of_each_condition(own) for own in left]
+    samples, notes = [_covering(own) for own in left], []
     for own, sample, again in zip(left, samples, _repeat(samples, workers), strict=True):
-        is_unchanged = _farthest(_sketches_of(sample), again) <= SAME
+        is_unchanged = all(again) and _farthest(_sketches_of(sample), again) <= SAME
         for row in own:
             row.outcome = row.outcome if is_unchanged else Outcome()
             row.is_resumed = is_unchanged
+        if is_unchanged and len(sample) < len(own):
+            notes.append(
+                f"{len(own):,} rows of {own[0].system.label} are from an interrupted run. "
+                f"{len(sample):,} of them were made again, and came out the same."
+            )
+    return notes
 
 
 def check_order(rows: list[Row], workers: Workers) -> list[str]:
@@ -95,12 +100,17 @@ def _by_system(rows: Iterable[Row]) -> list[list[Row]]:
     return list(groups.values())
 
 
-def _of_each_condition(rows: list[Row]) -> list[Row]:
-    chosen, seen = [], set[object]()
-    for row in rows:
-        if not (condition := {row.mixture.noise, row.mixture.snr_db}) <= seen:
-            chosen.append(row)
-            seen |= condition
+def _covering(rows: list[Row]) -> list[Row]:
+    """A row of each noise, each SNR and each utterance, but for utterances at most half of all."""
+    chosen, seen = list[Row](), set[object]()
+    for with_utterance, most in (False, len(rows)), (True, len(rows) // 2):
+        for row in sorted(rows, key=lambda row: row.mixture.digest):  # A fixed shuffle.
+            mixture = row.mixture
+            condition, utterance = {mixture.noise, mixture.snr_db}, (mixture.utterance.name,)
+            is_new = utterance not in seen if with_utterance else not condition <= seen
+            if is_new and len(chosen) < most:
+                chosen.append(row)
+                seen |= {*condition, utterance}
     return chosen
 
 
@@ -123,6 +133,6 @@ def _repeat(samples: list[list[Row]], workers: Workers) -> list[Sketches]:
 
 
 def _farthest(first: Sketches, second: Sketches) -> float:
-    """The largest distance between two outputs for one row. A new failure is infinitely far."""
+    """The largest distance between two outputs for one row. A call that failed shows nothing."""
     pairs = zip(first, second, strict=True)
-    return max(distance(a, b) if a and b else 0 if a == b else inf for a, b in pairs)
+    return max((distance(a, b) for a, b in pairs if a and b), default=0.0)

@@ -61,7 +61,7 @@ def _line(row: Row) -> dict[str, Any]:
         "noise": mixture.noise,
         "snr_db": mixture.snr_db,
         "mixture": mixture.digest[:_HASH_LENGTH],
-        "reference": mixture.utterance.audio.digest[:_HASH_LENGTH],
+        "reference": row.protocol.dataset.originals[mixture.utterance.audio.digest][:_HASH_LENGTH],
         **row.values,
         "level_db": output.level_db if output else None,
         "delay_ms": output.delay_ms if output else None,
@@ -96,7 +96,7 @@ def _scores_given(scorers: list[Scorer], found: set[str]) -> dict[Score, Scorer]
 
 def _shares_references(dataset: Dataset) -> bool:
     """Whether one clean recording goes under several names. Its rows are still one sample."""
-    return len({each.audio.digest for each in dataset.utterances}) < len(dataset.utterances)
+    return len(set(dataset.originals.values())) < len(dataset.utterances)
 
 
 def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: bool) -> list[str]:

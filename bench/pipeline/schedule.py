@@ -45,11 +45,11 @@ class Scheduler:
     #: What a reader should know of the systems, as far as running them has shown.
     notes: list[str] = field(default_factory=list)
 
-    def complete(self, rows: list[Row], *, check_order: bool = True) -> list[str]:
+    def complete(self, rows: list[Row]) -> list[str]:
         """Give every row its outcome. Returns what could not be trained, and why."""
         for row in rows:
             row.look_up()
-        foreign.resume(rows, self.workers)
+        self.notes += foreign.resume(rows, self.workers)
         waiting = [row for row in rows if not row.is_done]
         self.progress.stage("Scoring", len(waiting))
         problems = self._train(waiting)
@@ -60,8 +60,7 @@ class Scheduler:
         left = [row for row in waiting if not row.is_done]
         self.progress.rename("Scoring", len(left))
         self._score(_by_mixture(left), left)
-        if check_order:
-            self.notes += foreign.check_order(rows, self.workers)
+        self.notes += foreign.check_order(rows, self.workers)
         return problems
 
     def each(self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:

@@ -109,26 +109,23 @@ class Search:
         )
         start = {name: _holder(config, name).get(name) for name in space}
         study.enqueue_trial({name: value for name, value in start.items() if value in space[name]})
-        for number in range(budget):
+        for _ in range(budget):
             asked = study.ask()
             settings = {name: each.suggest(asked, name) for name, each in space.items()}
             try:
-                system = System(config["name"], with_settings(config, settings))
-                value = self._measure(system, check_order=number == 0)
+                value = self._measure(System(config["name"], with_settings(config, settings)))
             except CacheError:
                 raise
             except BenchError as error:
-                if str(error) == foreign.KEEPS_STATE:
-                    raise
                 study.tell(asked, state=optuna.trial.TrialState.FAIL)
                 yield Trial(settings, None, str(error))
             else:
                 study.tell(asked, value)
                 yield Trial(settings, value)
 
-    def _measure(self, system: System, *, check_order: bool) -> float:
+    def _measure(self, system: System) -> float:
         rows = rows_of(self.protocol, [system])
-        self.scheduler.complete(rows, check_order=check_order)
+        self.scheduler.complete(rows)
         foreign.finish(rows)
         if failure := next((row.failure for row in rows if row.failure), None):
             raise BenchError(failure)

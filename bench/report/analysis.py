@@ -11,7 +11,7 @@ from bench.scoring import Score
 from bench.stats.comparisons import compare_within
 from bench.stats.pairing import pair
 from bench.stats.summary import scores_of, summarize_protocol
-from bench.store import Run
+from bench.store import NOISY, Run
 from bench.store.run import ProtocolRows, value_text
 
 
@@ -65,7 +65,7 @@ class ProtocolSummary:
         names = self.lines("noise")["noise"].unique()
         if len(names) > 1:
             return f"{len(names)} noises"
-        return f"{names[0]} noise" if len(names) else ""
+        return f"{names[0]} noise" if len(names) and names[0] != NOISY else ""
 
 
 @dataclass(frozen=True)

@@ -84,14 +84,15 @@ def _facts(run: Run, record: dict[str, Any]) -> list[str]:
 def _averaging(analysis: Analysis) -> list[str]:
     facts = []
     for protocol in analysis.protocols:
-        unit, speakers = protocol.unit, protocol.source.rows["speaker"].nunique()
+        unit, speakers = protocol.unit, protocol.source.rows["speaker"].unique()
         utterances = counted(protocol.pooled["utterances"].max(), "utterance")
         sentence = f"Means are over {protocol.scope}, from {utterances}."
         if not protocol.lines("overall").empty and not protocol.lines("clean").empty:
             sentence += " Clean speech is not in them."
         if protocol.pooled["mean_low"].notna().any():
             over_utterances = "utterances, and hold for these speakers only"
-            resampled = f"the {speakers} speakers" if unit == "speaker" else over_utterances
+            over_speakers = f"the {len(speakers)} speakers: {_listed(speakers)}"
+            resampled = over_speakers if unit == "speaker" else over_utterances
             sentence += f" Intervals resample {resampled}."
         elif protocol.pooled["mean"].notna().any():
             sentence += f" An interval needs at least two {unit}s."

@@ -132,9 +132,7 @@ def _speed_table(speeds: pd.DataFrame, most: int) -> TextTable:
 def _remarks(pooled: pd.DataFrame) -> list[str]:
     remarks = ["Change is the run minus the baseline, ± its 95% interval before correction."]
     if pooled["unproven"].any():
-        remarks.append(
-            "† Worse by enough to matter, but not significant. More utterances could tell."
-        )
+        remarks.append("† Worse by enough to matter, but not proved. More utterances could tell.")
     line: Any
     for line in pooled.itertuples():
         if line.recovered and line.rows:

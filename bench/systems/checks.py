@@ -51,7 +51,7 @@ def level_matched(reference: Audio, output: Audio, sample_rate: int) -> Audio:
     It is the same whatever the output's own gain. A vocoder's waveform is close at no gain, so
     the output is never put more than 20 dB under the reference.
     """
-    output = filled(output, len(reference), sample_rate)
+    output = filled(output, reference, len(reference), sample_rate)
     unit = output / np.float32(rms(output))
     fit = np.mean(unit * reference, dtype=np.float64)
     return unit * np.float32(max(fit, 0.1 * rms(reference)))

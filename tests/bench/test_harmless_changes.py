@@ -145,3 +145,11 @@ def test_the_gate_does_not_praise_a_lower_volume(quick, wav, pairs):
     printed = quick("compare", "before_run", "after_run")[1]
     assert "depends on level" in printed
     assert "better" not in printed
+
+
+def test_a_delay_gains_nothing_in_noise_that_swells(pairs):
+    clean = [x for x, _ in pairs]
+    noisy = [x + (y - x) * np.linspace(0.3, 3, len(x)) for x, y in pairs]
+    late = {"late": lambda x, rate: change(x, rate, delay_s=0.1)}
+    results = bench.evaluate(late, noisy=noisy, clean=clean, sample_rate=8000, metrics=["si_sdr"])
+    assert abs(results.comparisons.difference[0]) < 0.1

@@ -44,7 +44,7 @@ def test_it_searches_on_dev_only_and_scores_test_once(cli, manifest):
     assert tuned["options"]["gain"] == trials.gain[trials.segsnr.idxmax()] < 0.7
     heard = [int(line) for line in Path("heard.txt").read_text().split()]
     dev = len(manifest.split("dev")[0].audio.read(16000))
-    assert heard[:-4] == [dev] * 11  # a row for each trial, and the first again to check for state
+    assert heard[:-4] == [dev] * 20  # a row for each trial, and again to check for state
     assert dev not in heard[-4:]  # then the two test rows, twice
     assert set(bench.load("out/test").denoiser) == {"noisy", "scaled_tuned"}
 

@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from bench.audio import Clip
-from bench.corpus import table, text
+from bench.corpus import table_rows, text
 from bench.corpus.folder import Folder
 from bench.corpus.manifest import Manifest, Utterance
 from bench.corpus.pairs import Pairs
@@ -101,7 +101,9 @@ def test_an_unreadable_manifest_says_why(load, content, encoding, cause):
         load(content, encoding)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(table, "MAX_UTTERANCES"), (text, "MAX_TEXT_MB")])
+@pytest.mark.parametrize(
+    ("module", "limit"), [(table_rows, "MAX_UTTERANCES"), (text, "MAX_TEXT_MB")]
+)
 def test_a_manifest_beyond_a_limit_is_refused(load, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 0)
     with pytest.raises(BenchError, match="over the limit"):

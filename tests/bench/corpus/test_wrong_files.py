@@ -18,6 +18,8 @@ PAIRS = ["denoiser=wiener", "corpus=pairs", "corpus.clean=clean", "corpus.noisy=
     [
         ("ann/001 ann/002 bob/001", "ann/001 bob/001 bob/002", "bob/002"),
         ("ann/001 ann/002", "ann/001 bob/002", "bob/002"),
+        ("ann/002 bob/001", "ann_out/002 bob_out/002", "bob_out/002"),
+        ("rec_a rec_a_b", "rec_a_c", "rec_a_c"),
         ("ann/a ann/b bob/c", "car/bob/b_out", "car/bob/b_out"),
         ("ann/001 ann/002 bob/001", "002", "002"),
         ("002 bob/001", "bob/002", "bob/002"),
@@ -29,7 +31,8 @@ def test_a_missing_reference_is_not_replaced_by_a_namesake(
 ):
     for folder, names, audio in zip(("clean", "proc"), (clean, processed), pairs[0], strict=True):
         for name in names.split():
-            wav(f"{folder}/{name}", audio)
+            is_orphan = (folder, name) == ("proc", orphan)
+            wav(f"{folder}/{name}", np.resize(pairs[5][1], len(audio)) if is_orphan else audio)
     status, printed = quick("score", "clean", "proc", *SEGSNR)
     assert (status, f"proc/{orphan}.wav is not in clean" in printed) == (2, True)
 
@@ -40,6 +43,24 @@ def test_names_that_each_speaker_has_pair_by_their_folders(quick, wav, pairs):
         wav(f"proc/model/{speaker}/001_out", clean)
     assert quick("score", "clean", "proc", *SEGSNR, "out=run")[0] == 0
     assert (bench.load("run").segsnr > 30).all()
+
+
+@pytest.mark.parametrize(
+    ("clean", "processed"),
+    [
+        ("1/x 5/x", "0/1/x 5/5/x"),
+        ("train/a test/b", "car/train/a train/test/b"),
+        ("wav/a wav/b", "wav/a model/b"),
+        ("ann/1 bob/2 ann/3 bob/3", "1 2"),
+        ("ann/1 bob/1", "ann/car/1 bob/car/1"),
+    ],
+)
+def test_folders_that_merely_share_a_name_still_pair(wav, pairs, clean, processed):
+    for folder, names in {"clean": clean, "proc": processed}.items():
+        for name, (audio, _) in zip(names.split(), pairs, strict=False):
+            wav(f"{folder}/{name}", audio)
+    Path("proc/linked").symlink_to("../clean")
+    assert list(bench.score("clean", "proc", *SEGSNR).rows.segsnr > 30) == [True, True]
 
 
 def test_mixed_rates_are_refused_unless_one_is_chosen_and_tables_give_it(quick, wav, pairs):
@@ -81,7 +102,7 @@ def manifest_of(wav, pairs, header, last_cells):
         ("clean,noisy", ["", ""], 2),
         ("clean,noisy_wav,set", ["train", "test", "Train"], 1),
         ("Reference,Mixture,partition", ["training", "testing", "dev"], 1),
-        ("clean_wav,noisy_wav,room", ["A", "B"], 2),
+        ("clean_wav,noisy_wav,place", ["train", "car"], 2),
     ],
 )
 def test_a_manifests_noisy_files_and_splits_are_found(wav, pairs, header, cells, tested):
@@ -94,6 +115,9 @@ def test_a_manifests_noisy_files_and_splits_are_found(wav, pairs, header, cells,
     [
         ("clean,recording", [""], "`recording` names audio"),
         ("clean,noisy,use", ["train", "eval"], "`use`"),
+        ("clean,noisy,set", ["tr", "tt"], "`set`"),
+        ("clean,noisy,is_train", ["1", "0"], "`is train`"),
+        ("clean,noisy,old split,my split", ["train,test", "test,test"], "Name one `split`"),
     ],
 )
 def test_a_column_that_may_matter_is_not_ignored(quick, wav, pairs, header, cells, named):
@@ -159,3 +183,19 @@ def test_pairs_of_different_speech_are_refused(quick, wav, pairs):
         wav(f"noisy/{index}", np.resize(pairs[index + 4][1], len(clean)))
     status, printed = quick(*PAIRS, *SEGSNR)
     assert (status, "different speech" in printed) == (2, True)
+
+
+def test_noisy_files_cannot_be_their_own_references(quick, wav, pairs):
+    manifest_of(wav, pairs, "", [""])
+    Path("list.csv").write_text("path,reference,noisy\nnoisy/0.wav,clean/0.wav,noisy/0.wav")
+    status, printed = quick("corpus=csv", "corpus.path=list.csv", *RUN)
+    assert (status, "name the same files" in printed) == (2, True)
+
+
+def test_one_bad_pair_among_good_ones_enters_no_mean(wav, pairs):
+    other_speech = pairs[6][0], np.resize(pairs[0][1], len(pairs[6][0]))
+    words = manifest_of(wav, [*pairs[:6], other_speech, pairs[7][::-1]], "clean,noisy", [""] * 8)
+    rows = bench.run(*words).query("system == 'noisy'")
+    assert list(rows.segsnr.notna()) == [True] * 6 + [False] * 2
+    assert "different speech" in rows.failure[6]
+    assert "swapped" in rows.failure[7]

@@ -149,6 +149,18 @@ def test_level_and_delay_may_come_closer_but_not_drift_off(old, where, values, s
     assert regressions.headline(gate.compare(new, old)) == "No regression."
 
 
+def test_a_level_that_crosses_the_references_fails(old):
+    loud, quiet = (changed(old, "system == 'a'", level_db=db) for db in (12.0, -8.0))
+    assert gate.compare(loud, quiet).status == 1
+
+
+def test_a_steady_score_alone_shows_a_ruined_mixture(old):
+    old = edited(Run(old.rows.assign(stoi=0.7), old.meta), "scores/stoi", described("STOI"))
+    old.meta["scores"]["stoi"]["min_effect"] = 0.005
+    new = changed(old, "system == 'a' and utterance == '003' and snr_db == 5", stoi=0.35)
+    assert "a ruins 003 (car, 5 dB)" in regressions.headline(gate.compare(old, new))
+
+
 def test_a_baseline_without_levels_cannot_vouch_for_a_quiet_run(old):
     early = Run(old.rows.drop(columns=["level_db", "delay_ms"]), old.meta)
     assert regressions.headline(gate.compare(early, old)) == "No regression."

@@ -182,3 +182,14 @@ def test_no_metric_can_change_what_the_next_one_hears(quick, plug_in, wav, pairs
     )
     snr_db = 10 * np.log10(np.sum(clean**2) / np.sum((noisy - clean) ** 2))
     assert bench.load("run").si_sdr[0] == pytest.approx(snr_db, abs=0.2)
+
+
+def test_a_passing_fault_in_the_repeat_is_not_taken_for_state(plug_in):
+    plug_in(
+        "import os\n"
+        "def denoise(noisy, rate):\n"
+        "    open('calls.txt', 'a').write('x')\n"
+        "    assert os.path.getsize('calls.txt') != 5, 'out of memory'\n"
+        "    return noisy\n"
+    )
+    assert set(bench.run(*MINE).failure) == {""}

@@ -68,7 +68,7 @@ def test_intervals_cover_95_percent_when_six_speakers_are_redrawn():
 def test_one_sentence_in_many_conditions_is_one_sample(quick, wav, pairs):
     for index, (clean, noisy) in enumerate(pairs[:3]):
         for condition in range(5):
-            wav(f"clean/{condition}/sp{index}", clean)
+            wav(f"clean/{condition}/sp{index}", clean * (1 - condition / 10))
             wav(f"out/{condition}/sp{index}", clean + (noisy - clean) / (1 + condition))
     quick("score", "clean", "out", SEGSNR, "out=run")
     line, means = overall("run"), bench.load("run").segsnr.to_numpy().reshape(5, 3).mean(axis=0)
