@@ -157,7 +157,8 @@ def test_a_level_that_crosses_the_references_fails(old):
 def test_a_steady_score_alone_shows_a_ruined_mixture(old):
     old = edited(Run(old.rows.assign(stoi=0.7), old.meta), "scores/stoi", described("STOI"))
     old.meta["scores"]["stoi"]["min_effect"] = 0.005
-    new = changed(old, "system == 'a' and utterance == '003' and snr_db == 5", stoi=0.35)
+    where = "system == 'a' and utterance == '003' and snr_db == 5 and noise == 'car'"
+    new = changed(old, where, stoi=0.35)
     assert "a ruins 003 (car, 5 dB)" in regressions.headline(gate.compare(old, new))
 
 
