@@ -108,10 +108,13 @@ def _drops(
 
 
 def _luck(depth: Floats) -> float:
-    """How deep a drop chance could explain. Chance moves most utterances, and lifts some."""
+    """How deep a drop chance could explain. Chance moves most utterances, and lifts some.
+
+    A few of them may all have moved little by luck, so the fewer there are, the more is added.
+    """
     known = depth[np.isfinite(depth)]
     typical = np.median(np.abs(known)) if len(known) >= 6 else 0
-    return float(max(6 * typical, -2 * known.min(initial=0)))
+    return float(max(6 * typical, -2 * known.min(initial=0)) * (1 + 6 / max(len(known), 1)))
 
 
 def _newly_unlike(match: Match, system: int) -> Flags:

@@ -17,8 +17,9 @@ def depends_on_level(
 ) -> Flags:
     """Whether a difference fails to hold at matched levels. It does hold where those are unknown.
 
-    To hold, it must be significant there, and reach the least effect or half of its own size.
+    To hold, half of it must remain there, or else a significant part that reaches the least effect.
     """
-    needed = np.maximum(np.minimum(min_effect, np.abs(difference) / 2), _ROUNDING)
-    holds = (np.sign(difference) * matched >= needed) & ~(matched_p >= ALPHA)
+    remains = np.sign(difference) * matched
+    is_clear = (matched_p < ALPHA) & (remains >= np.maximum(min_effect, _ROUNDING))
+    holds = is_clear | (remains >= np.abs(difference) / 2)
     return np.asarray(~holds & ~np.isnan(matched))
