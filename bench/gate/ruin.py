@@ -99,6 +99,8 @@ def _drops(
         depth = np.asarray(per_row.groupby(units).median() / size, float)
         luck = _luck(depth)
         if score.counts:
+            # Word errors move in steps, and so a median of them often stays at 0 by luck.
+            luck = max(luck, _luck(np.asarray(per_row.abs().groupby(units).mean() / size, float)))
             more_errors = np.bincount(units, np.nan_to_num(drop)) / 100
             is_deep = (depth >= max(luck, LEAST_IN_WORDS)) & (more_errors >= LEAST_ERRORS)
         else:
