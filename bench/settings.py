@@ -19,7 +19,10 @@ Config = Mapping[str, Any]
 #: With this key, the user vouches that code of theirs gives the same results while its value stays.
 CACHE_VERSION = "cache_version"
 #: Keys of a configuration file that describe it, and are not parameters.
-DESCRIPTIVE = ("_target_", "name", "about", "default_limit", "licence", "search", CACHE_VERSION)
+DESCRIPTIVE = (
+    *("_target_", "name", "about", "licence", "search"),
+    *("default_limit", "default_folds", CACHE_VERSION),
+)
 
 _KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 

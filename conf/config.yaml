@@ -10,7 +10,8 @@ test_noises: null                # the noise types to score, if not noise.types,
 metrics: [pesq, segsnr, stoi, accuracy]
 split: test                      # or dev, the only split to tune on
 limit: ${oc.select:corpus.default_limit,null}  # most clean utterances, spread over speakers
-seed: 0
+folds: ${oc.select:corpus.default_folds,null}  # groups of speakers, each tested by the others' models
+seed: 0                          # several are pooled into one table
 sample_rate: null                # 8000 or 16000; by default the corpus's own
 training_speech: null            # a folder of clean speech in place of the training split
 resample: auto                   # the unit of intervals: speaker or utterance; auto is speaker from five

@@ -1,6 +1,7 @@
 """Spectral subtraction (Berouti, Schwartz and Makhoul, 1979)."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,11 +14,13 @@ class SpectralSubtraction(PauseBased):
     """Subtract a multiple of the mean power in the pauses, down to a spectral floor.
 
     The multiple is `oversubtraction` at a frame SNR of 0 dB and falls to 1 at 20 dB. The floor
-    is a share of the noise power.
+    is a share of the noise power. With `domain="magnitude"`, the rule acts on magnitudes, as
+    Boll's (1979) does.
     """
 
     oversubtraction: float = 4.0
     floor: float = 0.02
+    domain: Literal["power", "magnitude"] = "power"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -28,7 +31,11 @@ class SpectralSubtraction(PauseBased):
         """Magnitude gain for noisy power (bins x frames) and noise power (bins x 1)."""
         snr_db = 10 * np.log10((power.sum(axis=0) + TINY) / (noise.sum() + TINY))
         multiple = 1 + (self.oversubtraction - 1) * (1 - np.clip(snr_db, -5, 20) / 20)
-        speech = np.maximum(power - multiple * noise, self.floor * noise)
+        if self.domain == "magnitude":
+            left = np.maximum(np.sqrt(power) - multiple * np.sqrt(noise), 0) ** 2
+        else:
+            left = power - multiple * noise
+        speech = np.maximum(left, self.floor * noise)
         gain: Matrix = np.sqrt(np.minimum(speech / (power + TINY), 1))
         return gain
 

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,16 +18,20 @@ from recognizer.text_files import QUOTED, FilePath, parse_file, quote, save, unq
 T = TypeVar("T")
 
 TOKEN = re.compile(rf"<[^<>\n]*>|~\w|{QUOTED}|[^\s<]+|<")
+AFTER_OPTIONS = ("<BEGINHMM>", "<NUMSTATES>", "<STATE>", "<TRANSP>")
 FLOOR = "varFloor1"
 SUM_TOLERANCE = 0.01  # room for probabilities typed as 0.333
 
 
 def read_mmf(*paths: FilePath) -> Models:
-    """Models from one file, or from several as with HTK's `-H macros -H hmmdefs`."""
+    """Models from one file, or from several as with HTK's `-H macros -H hmmdefs`.
+
+    A model without a name, as in a prototype, is called after its file.
+    """
     parser = _Parser()
     for path in paths[:-1]:
-        parse_file(path, parser.read)
-    return parse_file(paths[-1], lambda text: parser.read(text).models())
+        parse_file(path, partial(parser.read, name=Path(path).name))
+    return parse_file(paths[-1], lambda text: parser.read(text, Path(paths[-1]).name).models())
 
 
 def write_mmf(path: FilePath, models: Models) -> None:
@@ -84,13 +90,16 @@ class _Parser:
         self.states: list[State] = []
         self.kind, self.dim = "USER", 0
 
-    def read(self, text: str) -> "_Parser":
+    def read(self, text: str, name: str = "proto") -> "_Parser":
         if "\0" in text:
             raise RecognizerError("binary MMFs are not supported; save it with HHEd, without -B")
         self.tokens, self.position = TOKEN.findall(text), 0
         try:
             while self.peek():
-                self.definition()
+                if self.peek() == "<BEGINHMM>" and name not in self.macros["~h"]:
+                    self.macros["~h"][name] = self.hmm()
+                else:
+                    self.definition()
         except RecognizerError as error:
             starts = [match.start() for match in TOKEN.finditer(text)][: max(1, self.position)]
             line = text.count("\n", 0, starts[-1]) + 1
@@ -165,7 +174,7 @@ class _Parser:
         return value
 
     def options(self) -> None:
-        while self.peek().startswith("<") and self.peek() != "<NUMSTATES>":
+        while self.peek().startswith("<") and self.peek() not in AFTER_OPTIONS:
             tag = self.take()[0].upper()
             if tag == "<STREAMINFO>" and self.integer() != 1:
                 raise RecognizerError("several streams are not supported")
@@ -190,6 +199,7 @@ class _Parser:
         self.options()
         self.expect("<NUMSTATES>")
         size, states = self.integer(), []
+        self.options()
         for number in range(2, size):
             self.expect("<STATE>")
             self.expect(str(number))
@@ -202,6 +212,10 @@ class _Parser:
 
     def state(self) -> int:
         limit = self.integer() if self.accept("<NUMMIXES>") else 1
+        if self.accept("<STREAM>") and self.integer() != 1:
+            raise RecognizerError("several streams are not supported")
+        if self.accept("<NUMMIXES>"):  # HTK writes it before <STREAM>, and people type either.
+            limit = self.integer()
         parts = []
         # HTK leaves out the Gaussians whose weight fell to nothing.
         while self.accept("<MIXTURE>"):

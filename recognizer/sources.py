@@ -89,10 +89,16 @@ def _read_headered(path: Path) -> tuple[Features, float]:
 
 
 def _convert(stored: Parameters, config: Config) -> Parameters:
-    """Stored features as they are, or with _D, _A and _Z added to static ones."""
+    """Stored features as they are, or static ones less any _0 or _E and with _D, _A and _Z."""
     wanted = config.features
     if stored.kind == wanted.kind:
         return stored
-    if stored.kind != re.sub("_[DAZ]", "", wanted.kind):
+    base, *has = stored.kind.split("_")
+    wanted_base, *needs = re.sub("_[DAZ]", "", wanted.kind).split("_")
+    if base != wanted_base or not set(needs) <= set(has) <= {"0", "E"}:
         raise RecognizerError(f"cannot make {wanted.kind} from {stored.kind}; start from the audio")
-    return Parameters(finish(stored.values, wanted), stored.period_ticks, wanted.kind)
+    # A frame ends in C0 and then the energy.
+    ends = [letter for letter in "0E" if letter in has]
+    unwanted = [index - len(ends) for index, letter in enumerate(ends) if letter not in needs]
+    static = np.delete(stored.values, unwanted, axis=1)
+    return Parameters(finish(static, wanted), stored.period_ticks, wanted.kind)

@@ -156,6 +156,15 @@ KOKORO_TRAINING = (
     *("am_echo", "am_eric", "am_fenrir", "am_liam", "am_onyx", "am_puck", "bm_george", "bm_lewis"),
     *("af_nova", "af_river", "bf_isabella", "am_santa", "bm_daniel"),
 )
+# Most of these are Kokoro's voices for other languages, and so speak English with an accent.
+KOKORO_TEST = (
+    *("bf_alice", "bf_lily", "bm_fable", "ef_dora", "em_alex", "hf_alpha", "hm_omega", "if_sara"),
+    *("im_nicola", "hf_beta", "hm_psi", "pf_dora"),
+)
+ESPEAK_TEST = (
+    *("en-us+m3", "en-gb+m4", "en-us+m5", "en-gb+m6", "en-us+m8", "en-us+Annie", "en-gb+steph"),
+    "en-us+belinda",
+)
 VOICES = (
     *(Voice(f"kokoro-{model}", "train", 7, say_kokoro, model) for model in KOKORO_TRAINING),
     Voice("piper-ljspeech", "train", 20, say_piper, "en_US-ljspeech-medium"),
@@ -179,6 +188,11 @@ VOICES = (
     Voice("kokoro-am_michael", "test", 12, say_kokoro, "am_michael"),
     Voice("espeak-f4", "test", 12, say_espeak, "en-gb+f4"),
     Voice("piper-john", "test", 12, say_piper, "en_US-john-medium"),
+    *(
+        Voice(f"espeak-{m.partition('+')[2].lower()}", "test", 4, say_espeak, m)
+        for m in ESPEAK_TEST
+    ),
+    *(Voice(f"kokoro-{model}", "test", 4, say_kokoro, model) for model in KOKORO_TEST),
 )
 
 

@@ -79,6 +79,11 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
     @cache
     def trained(rate: int) -> Model:
         data = replace(selection, sample_rate=rate).training_data()  # type: ignore[arg-type]
+        if selection.folds and not data.manifest.split("train"):  # Nothing is tested here.
+            everything = tuple(replace(each, split="train") for each in data.manifest.utterances)
+            data = replace(
+                data, manifest=replace(data.manifest, utterances=everything), held_out=[]
+            )
         return Model.of(system, data, selection.seed, salted_cache(cache_folder, selection.code))
 
     def model_at(rate: int) -> Model:

@@ -106,7 +106,7 @@ class _Attempt:
 
     def write(self, folder: Path, command: str) -> Record:
         experiment, config = self.study.experiment, self.study.jobs[0].config
-        summary = Record(experiment.name, experiment.about, command)
+        summary = Record(experiment.name, experiment.about, command, experiment.paper)
         with self._surviving():
             if self.results:
                 self.results.write(folder)

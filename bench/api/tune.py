@@ -118,7 +118,7 @@ def _development(config: Config, budget: Budget, cache_folder: Path) -> tuple[Pr
     if budget.score not in metrics:
         raise unknown("tune.score among this run's metrics", budget.score, metrics)
     dataset = replace(from_config(Selection, config), split="dev", limit=budget.limit).load()
-    protocol = Protocol.of({**config, "metrics": [metrics[budget.score]]}, dataset, cache_folder)
+    protocol = Protocol.of({**config, "metrics": [metrics[budget.score]]}, [dataset], cache_folder)
     if protocol.left_out:
         raise BenchError(protocol.left_out[0])
     if budget.score == "pesq_wb" and dataset.rate < 16000:

@@ -37,6 +37,8 @@ class Dataset:
     training_data: TrainingData
     origin: Origin
     code: tuple[str, ...]
+    #: With speaker folds, each fold's training data in place of `training_data`.
+    folds: tuple[TrainingData, ...] = ()
 
     @property
     def manifest(self) -> Manifest:
@@ -54,6 +56,17 @@ class Dataset:
     @cached_property
     def originals(self) -> dict[str, str]:
         return originals(self.utterances)
+
+    def parts(self) -> list["Dataset"]:
+        """A dataset for each speaker fold, or else this one."""
+        parts = []
+        for data in self.folds:
+            names = {utterance.name for utterance in data.held_out}
+            own = [mixture for mixture in self.mixtures if mixture.utterance.name in names]
+            parts.append(
+                replace(self, mixtures=own, utterances=data.held_out, training_data=data, folds=())
+            )
+        return parts or [self]
 
     def without_noise(self) -> "Dataset":
         """The clean speech of the same utterances."""

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Collection
+import tarfile
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,8 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from bench.errors import BenchError, refuse
+
+_CONTENT = "content:"
 
 
 @dataclass
@@ -33,14 +36,17 @@ class _Percent:
 
 @dataclass(frozen=True)
 class Source:
-    """A data set's archives by name, each with its `file` name, `url` and `checksum`."""
+    """A data set's archives by name, each with its `file` name, `url` and `checksum`.
+
+    A checksum that starts with "content:" is of what is unpacked, and not of the archive.
+    """
 
     folder: str
     credit: str
     licence: str
     archives: dict[str, dict[str, str]]
 
-    def fill(self, folder: Path, names: list[str]) -> None:
+    def fill(self, folder: Path, names: list[str], content_hash: Callable[[Path], str]) -> None:
         """Unpack each archive into a folder of its name, downloading it unless it is there."""
         problems = []
         for name in names:
@@ -48,7 +54,9 @@ class Source:
                 folder.mkdir(parents=True, exist_ok=True)
                 with FileLock(folder / ".lock"):
                     if not (folder / name).is_dir():  # another run may have held the lock
-                        _unpack(self._fetch(folder, **self.archives[name]), folder / name)
+                        archive = self.archives[name]
+                        path = self._fetch(folder, **archive)
+                        _unpack(path, folder / name, archive["checksum"], content_hash)
             except OSError as error:
                 problems.append(f"cannot write to {folder}: {error.strerror}")
             except BenchError as error:
@@ -60,10 +68,10 @@ class Source:
         from requests import RequestException
 
         pooch.get_logger().setLevel("WARNING")
-        path = folder / file
+        path, of_archive = folder / file, None if checksum.startswith(_CONTENT) else checksum
         print(f"{file}: {self.credit}. Licence: {self.licence}.", file=sys.stderr)
         if path.exists():
-            if pooch.hashes.hash_matches(path, checksum):
+            if pooch.hashes.hash_matches(path, of_archive):
                 return path
             raise BenchError(
                 f"{path} does not have the checksum {checksum}, so it is incomplete or another "
@@ -72,7 +80,7 @@ class Source:
         print(f"Downloading {url} to {folder}", file=sys.stderr)
         downloader = pooch.HTTPDownloader(progressbar=_Percent(file), chunk_size=2**16)
         try:
-            pooch.retrieve(url, checksum, file, folder, downloader=downloader)
+            pooch.retrieve(url, of_archive, file, folder, downloader=downloader)
         except RequestException as error:
             cause = f"the download failed ({type(error).__name__})"
         except ValueError:
@@ -108,16 +116,33 @@ class Downloadable:
                 f"{source.credit} is not in {folder}: name your copy with {group}.root=DIR, "
                 f"or fetch it ({source.licence}) with {group}.download=true"
             )
-        source.fill(folder, missing)
+        source.fill(folder, missing, self.content_hash)
         return folder
 
+    def content_hash(self, folder: Path) -> str:
+        """A hash of the files that are used, for an archive whose own bytes may change."""
+        raise NotImplementedError
 
-def _unpack(archive: Path, target: Path) -> None:
+
+def _unpack(
+    archive: Path, target: Path, checksum: str, content_hash: Callable[[Path], str]
+) -> None:
     """`target` appears whole or not at all, so that an interruption leaves no half corpus."""
     import pooch
 
     with TemporaryDirectory(prefix=".unpacking-", dir=target.parent) as scratch:
         unpacked = Path(scratch, target.name)
         unpacker = pooch.Unzip if archive.suffix == ".zip" else pooch.Untar
-        unpacker(extract_dir=str(unpacked))(str(archive), "download", None)
+        try:
+            unpacker(extract_dir=str(unpacked))(str(archive), "download", None)
+            is_right = not checksum.startswith(_CONTENT) or checksum == _CONTENT + content_hash(
+                unpacked
+            )
+        except (tarfile.TarError, EOFError, BenchError):
+            is_right = False
+        if not is_right:
+            raise BenchError(
+                f"the files in {archive} do not have the checksum {checksum}, so it is incomplete "
+                "or another version. Nothing was unpacked: move it away, and try again"
+            )
         unpacked.rename(target)

@@ -1,14 +1,18 @@
 """The synthetic digit strings that ship with the package."""
 
 import csv
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.audio import Clip
 from bench.corpus.manifest import Corpus, Manifest, Utterance
 from bench.corpus.strings import Joined
+from bench.fingerprint import fingerprint
 
 FOLDER = Path(__file__).parent / "data"
+#: Each of so many noises has test strings of its own.
+SUBSETS = 4
 
 
 @dataclass(frozen=True)
@@ -19,4 +23,21 @@ class Embedded(Corpus):
             audio = Joined((Clip(FOLDER / row["file"], int(row["start"]), int(row["stop"])),))
             words = tuple(row["words"].split())
             utterances.append(Utterance(row["name"], row["speaker"], row["split"], audio, words))
-        return Manifest(tuple(utterances), synthetic=True)
+        others = [each for each in utterances if each.split != "test"]
+        tested = _in_subsets([each for each in utterances if each.split == "test"])
+        return Manifest((*others, *tested), synthetic=True)
+
+
+def _in_subsets(utterances: list[Utterance]) -> list[Utterance]:
+    """Each voice's strings are dealt out in turn.
+
+    Each subset starts with another voice, so that even a small `limit` meets many.
+    """
+    voices = sorted({each.speaker for each in utterances}, key=fingerprint)
+    dealt, places = Counter[str](), {}
+    for each in utterances:
+        subset = dealt[each.speaker] % SUBSETS
+        turn = (voices.index(each.speaker) - subset * len(voices) // SUBSETS) % len(voices)
+        places[replace(each, subset=str(subset))] = subset, turn
+        dealt[each.speaker] += 1
+    return sorted(places, key=lambda each: places[each])

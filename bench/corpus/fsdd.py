@@ -16,6 +16,8 @@ from denoisers.base import require
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 #: Fewer digits than this can be too little speech for STOI.
 DIGITS_PER_STRING = 4
+#: Each training recording is heard in so many strings, and so in as many rooms.
+TRAINING_REPEATS = 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Fsdd(Downloadable, Corpus):
             rng, count = seeded(speaker, split), max(len(found) // DIGITS_PER_STRING, 1)
             strings = [
                 string
-                for _ in range(1 if split == "train" else self.repeats)
+                for _ in range(TRAINING_REPEATS if split == "train" else self.repeats)
                 for string in np.array_split(rng.permutation(len(found)), count)
             ]
             for number, string in enumerate(strings):

@@ -8,6 +8,7 @@ from typing import Literal
 
 from bench.audio import working_rate
 from bench.corpus.dataset import READY_MADE, Dataset, Origin, by_speaker, unmixed
+from bench.corpus.folds import in_folds
 from bench.corpus.labels import are_synthetic
 from bench.corpus.manifest import Manifest, Mixture, Signal, Utterance, check, spread
 from bench.corpus.mixing import mix
@@ -33,6 +34,7 @@ class Selection:
     test_noises: tuple[str, ...] | None
     split: Literal["test", "dev"]
     limit: int | None
+    folds: int | None
     seed: int
     sample_rate: Literal[8000, 16000] | None
     training_speech: Path | None
@@ -41,6 +43,8 @@ class Selection:
         require(self, "seed", 0, 2**32 - 1)
         if self.limit is not None:
             require(self, "limit", 1)
+        if self.folds is not None:
+            require(self, "folds", 2, 1000)
         if not self.snrs_db or any(isnan(s) or (abs(s) > 100 and s != inf) for s in self.snrs_db):
             raise BenchError("snrs_db needs values from -100 to 100, or inf for clean speech")
         build(self.corpus, "corpus")
@@ -64,10 +68,14 @@ class Selection:
             mixtures, noise = self._mixed(data.noises, utterances), self.noise["name"]
         if inf in self.snrs_db:
             mixtures += unmixed(utterances)
+        heard = {mixture.utterance.name for mixture in mixtures}
+        data.held_out = utterances = [each for each in utterances if each.name in heard]
+        folds = tuple(in_folds(data, self.split, self.folds)) if self.folds else ()
         synthetic = manifest.synthetic or (not manifest.mixtures and data.noises.synthetic)
         synthetic = synthetic or are_synthetic(mixtures, with_own_noise=False)
         origin = Origin(self.corpus["name"], noise, self.split, synthetic)
-        return Dataset(mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code)
+        rate = data.sample_rate
+        return Dataset(mixtures, utterances, rate, self.seed, data, origin, self.code, folds)
 
     def given(self, mixtures: list[Mixture], origin: Origin) -> Dataset:
         """A dataset of the user's own mixtures, in their order, in place of a corpus."""
@@ -99,10 +107,12 @@ class Selection:
         stretches = self._test_noise(noises) if snrs else {}
         if len(stretches) * len(utterances) * len(snrs) > MAX_MIXTURES:
             raise BenchError(f"this is over the limit of {MAX_MIXTURES:,} mixtures: set a limit")
+        has_subsets = any(utterance.subset for utterance in utterances)
+        kinds = list(noises.available() if has_subsets and stretches else stretches)
         return [
             mix(utterance, name, stretch, snr, self.seed)
             for name, stretch in stretches.items()
-            for utterance in by_speaker(utterances)
+            for utterance in by_speaker(_subset(utterances, kinds.index(name)))
             for snr in snrs
         ]
 
@@ -140,6 +150,13 @@ class Selection:
         if missing or not wanted:
             raise BenchError(f"test_noises: no {missing}; choose from {', '.join(noises)}")
         return {name for name in noises if name.lower() in wanted}
+
+
+def _subset(utterances: list[Utterance], noise_number: int) -> list[Utterance]:
+    """In a corpus with subsets, each noise has its own utterances, as in AURORA-2."""
+    subsets = sorted({utterance.subset for utterance in utterances})
+    own = subsets[noise_number % len(subsets)]
+    return [utterance for utterance in utterances if utterance.subset == own]
 
 
 def _shared_rate(side: str, recordings: dict[str, Signal]) -> int:

@@ -1,5 +1,6 @@
 """The audio that denoisers learn from, checked to hold nothing that is scored."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,15 +15,21 @@ from bench.errors import BenchError, refuse
 
 @dataclass
 class TrainingData:
-    """It remembers what was asked for, so that a run can say what its models learned from."""
+    """It remembers what was asked for, so that a run can say what its models learned from.
+
+    With speaker folds, `sentence_folds` has each sentence's fold among its speaker's.
+    """
 
     manifest: Manifest
     noises: Noises
     folder: Path | None
     sample_rate: int
     held_out: list[Utterance]
-    _speech: dict[str | None, Recordings] = field(default_factory=dict)
-    _noise: dict[str | None, Recordings] = field(default_factory=dict)
+    sentence_folds: dict[str, int] = field(default_factory=dict)
+    _speech: dict[tuple[str, int | None] | None, Recordings] = field(
+        default_factory=dict, init=False
+    )
+    _noise: dict[str | None, Recordings] = field(default_factory=dict, init=False)
 
     @cached_property
     def general_speech(self) -> list[Utterance]:
@@ -32,17 +39,41 @@ class TrainingData:
             return [Utterance(str(f), f.parent.name, "train", Clip(f)) for f in files]
         return self.manifest.split("train") or Embedded().load().split("train")
 
-    def speech(self, speaker: str | None) -> Recordings:
-        """One speaker's other recordings, or the general speech."""
-        if speaker not in self._speech:
-            own = [u for u in self.manifest.split("train", "adapt") if u.speaker == speaker]
-            if speaker is not None and not own:
-                raise BenchError(
-                    f"speaker {speaker} has no recordings to train a speaker-dependent model on: "
-                    "set denoiser.supervision=noise or none"
-                )
-            self._speech[speaker] = self.checked([u.audio for u in own or self.general_speech])
-        return self._speech[speaker]
+    def speech(self, scored: Utterance | None = None) -> Recordings:
+        """The general speech, or other recordings by the speaker of a scored utterance."""
+        if scored is None:
+            if None not in self._speech:
+                self._speech[None] = self.checked([u.audio for u in self.general_speech])
+            return self._speech[None]
+        key = scored.speaker, self._sentence_fold(scored)
+        if key not in self._speech:
+            self._speech[key] = self._own_speech(scored)
+        return self._speech[key]
+
+    @cached_property
+    def _set_aside(self) -> dict[str, list[Utterance]]:
+        """Each speaker's recordings that are there to be learned from."""
+        found = defaultdict(list)
+        for utterance in self.manifest.split("train", "adapt"):
+            found[utterance.speaker].append(utterance)
+        return dict(found)
+
+    def _sentence_fold(self, utterance: Utterance) -> int | None:
+        is_needed = utterance.speaker not in self._set_aside
+        return self.sentence_folds.get(utterance.name) if is_needed else None
+
+    def _own_speech(self, scored: Utterance) -> Recordings:
+        """What is set aside or, failing that, the speaker's sentences in the other folds."""
+        if own := self._set_aside.get(scored.speaker):
+            return self.checked([utterance.audio for utterance in own])
+        fold = self._sentence_fold(scored)
+        said = [u for u in self.manifest.split(scored.split) if u.speaker == scored.speaker]
+        if others := [u for u in said if self._sentence_fold(u) != fold]:
+            return self.checked([u.audio for u in others], [u for u in said if u not in others])
+        raise BenchError(
+            f"speaker {scored.speaker} has no recordings to train a speaker-dependent model on: "
+            "set denoiser.supervision=noise or none"
+        )
 
     def noise_types(self) -> dict[str, Signal]:
         stretches = self.noises.stretches("train")
@@ -61,10 +92,12 @@ class TrainingData:
             self._noise[name] = self.checked([types[name]] if name else list(types.values()))
         return self._noise[name]
 
-    def checked(self, signals: Sequence[Signal]) -> Recordings:
+    def checked(
+        self, signals: Sequence[Signal], held_out: list[Utterance] | None = None
+    ) -> Recordings:
         """Training audio, once it is known to be readable and to hold no scored recording."""
         check(signals)
-        scored = {part.digest: u for u in self.held_out for part in parts(u.audio)}
+        scored = {part.digest: u for u in held_out or self.held_out for part in parts(u.audio)}
         leaks = [
             scored[p.digest] for signal in signals for p in parts(signal) if p.digest in scored
         ]
@@ -89,7 +122,8 @@ class TrainingData:
         general = None in self._speech
         if not self.manifest.utterances or not (self._speech or recognizing):
             return None
-        trained = set(self._speech) | {u.speaker for u in self.general_speech if general}
+        trained = {key[0] for key in self._speech if key}
+        trained |= {utterance.speaker for utterance in self.general_speech if general}
         if recognizing:
             trained |= {utterance.speaker for utterance in self.manifest.split("train")}
         if any(utterance.speaker in trained for utterance in self.held_out):

@@ -14,7 +14,7 @@ from bench.store import Run
 FILES = (RUN_FILE, store.ROWS_FILE)
 _UNUSED_COLUMNS = ["side_information", "recognized"]
 _UNUSED_META = ("command", "timings")
-_CONFIG = ("seed", "snrs_db", "limit", "metrics", "recognizer", "training_speech")
+_CONFIG = ("seed", "snrs_db", "limit", "folds", "metrics", "recognizer", "training_speech")
 
 
 def reduced(run: Run) -> Run:

@@ -15,7 +15,7 @@ from bench.stats.groups import subtract
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.stats.pairing import PairedTable, pair
 from bench.store import Run
-from bench.store.run import ProtocolRows, distinct
+from bench.store.run import SEED, ProtocolRows, distinct
 
 # Not the speaker: `score` takes that from the name of the folder, which may have moved.
 PAIRING_COLUMNS = ["utterance", "noise", "snr_db"]
@@ -43,6 +43,11 @@ class Side:
     @property
     def config(self) -> dict[str, Any]:
         return dict(self.record.get("config", {}))
+
+    @property
+    def seeds(self) -> list[Any]:
+        seed = self.config.get(SEED)
+        return seed if isinstance(seed, list) else [seed]
 
     @property
     def of_files(self) -> bool:
@@ -89,9 +94,13 @@ class Match:
     def mixtures(self) -> Codes:
         """For each mixture of the baseline, its place in the run or -1."""
         old, new = self.old.table.mixtures, self.new.table.mixtures
-        codes = distinct(pd.concat([new[PAIRING_COLUMNS], old[PAIRING_COLUMNS]]), PAIRING_COLUMNS)[
-            0
-        ][len(new) :]
+        columns = PAIRING_COLUMNS
+        if len(self.old.seeds) > 1 or len(self.new.seeds) > 1:
+            old = old if SEED in old else old.assign(seed=self.old.seeds[0])
+            new = new if SEED in new else new.assign(seed=self.new.seeds[0])
+            columns = [*columns, SEED]
+        both = pd.concat([new[columns], old[columns]])
+        codes = distinct(both, columns)[0][len(new) :]
         return np.where(codes < len(new), codes, -1)
 
     def aligned(self, grid: Floats) -> Floats:
@@ -218,9 +227,12 @@ def _test_settings(side: Side, other: Side) -> dict[str, Any]:
     config, shared = side.config, side.scores.keys() & other.scores.keys()
     settings = {"sample_rate": side.record.get("sample_rate")}
     if not side.of_files:
-        settings["seed"] = config.get("seed")
+        settings["folds"] = config.get("folds")
+        if not set(side.seeds) <= set(other.seeds) and not set(other.seeds) <= set(side.seeds):
+            settings[SEED] = config.get(SEED)
     if any(side.scores[name].counts for name in shared):
         ours, theirs = (each.config.get("recognizer", {}) for each in (side, other))
+        ours = {"mean_normalisation": True, **ours}  # Early baselines have no such key.
         same = ours.get("name") == theirs.get("name")
         settings["recognizer"] = ours if same else ours.get("name")
     for name in sorted(shared):

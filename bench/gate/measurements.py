@@ -56,6 +56,7 @@ def _compared(match: Match, resample: str) -> Iterator[Columns]:
     """The baseline's lines, each with what the run has for it."""
     old, new, conditions = match.old.table, match.new.table, _conditions(match.old)
     clusters = match.old.clusters(resample)
+    samples = old.samples(resample) if len(match.old.seeds) > 1 else clusters
     expected, given = old.present, match.aligned(new.present.astype(float)) == 1
     for name, score in match.old.scores.items():
         terms, measured = old.terms(score), name in match.new.scores
@@ -64,13 +65,13 @@ def _compared(match: Match, resample: str) -> Iterator[Columns]:
         had, has = ~np.isnan(before), ~np.isnan(after)
         missing = (expected & ~given) | (had & (not measured))
         per_system = [
-            _change(conditions, *sides, terms.weights, clusters)
+            _change(conditions, *sides, terms.weights, samples)
             for sides in zip(before, after, strict=True)
         ]
         at_level = np.full((2, len(before), len(conditions)), np.nan)
         if measured and score.level_matched_column in old.rows:
             sides = match.aligned(new.level_matched(score)), old.level_matched(score)
-            change = conditions.within(terms.usable).difference(*sides, terms.weights, clusters)
+            change = conditions.within(terms.usable).difference(*sides, terms.weights, samples)
             at_level = np.array([change.value, change.p])
         yield _lines(
             match.old,
@@ -79,6 +80,7 @@ def _compared(match: Match, resample: str) -> Iterator[Columns]:
             **{key: np.array([change[key] for change in per_system]) for key in per_system[0]},
             matched=at_level[0],
             matched_p=at_level[1],
+            clusters=np.array([conditions.within(x).count_distinct(clusters) for x in had & has]),
             rows=conditions.count(expected),
             missing=conditions.count(missing),
             newly_failing=conditions.count(had & ~has & ~missing),
@@ -101,7 +103,6 @@ def _change(
         "low": change.low,
         "high": change.high,
         "p": change.p,
-        "clusters": scored.count_distinct(clusters),
     }
 
 

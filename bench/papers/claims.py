@@ -1,7 +1,6 @@
 """Verdicts on claims, from a run's rows. docs/papers.md gives the rules."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,9 @@ from bench.stats import holm, paired_difference
 from bench.stats.intervals import ALPHA, Floats
 from bench.stats.pairing import MIXTURE_KEYS
 from bench.store import NOISY, Run
-from bench.store.run import settings_text, value_text
+from bench.store.run import SEED, settings_text, value_text
 
-VERDICTS = ("reproduced", "contradicted", "inconclusive", "untested")
+VERDICTS = ("reproduced", "mixed", "contradicted", "inconclusive", "untested")
 #: With fewer, even all of them agreeing happens by luck more than 5% of the time, so a verdict
 #: would rest on the t-test's assumption of normal scores alone.
 FEWEST_UTTERANCES = 6
@@ -50,11 +49,12 @@ class Contrast:
     utterances: int
     failures: int
     depends_on_level: bool
+    outliers: int
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`deciding` is the comparison that speaks least for the claim, and `p` is adjusted."""
+    """`deciding` is the comparison closest to breaking the claim, and `p` is adjusted."""
 
     claim: Claim
     verdict: str
@@ -68,22 +68,24 @@ def judge(run: Run, experiment: Experiment) -> list[Finding]:
     """A claim holds only if all its comparisons do, and fails if any does, by Holm's rule.
 
     The first is an intersection-union test, which needs no correction. Holm's rule then runs
-    again over the experiment's claims.
+    again over the experiment's claims. One that fails, while other comparisons clearly hold, is
+    mixed.
     """
     tested = [_compare(run, experiment, claim) for claim in experiment.claims]
-    p_for, p_against = np.full((2, len(tested)), np.nan)
+    p_for, p_against, p_partly = np.full((3, len(tested)), np.nan)
     for i, (comparisons, missing) in enumerate(tested):
         if comparisons:
             p_for[i] = 1 if missing else max(c.p_for for c in comparisons)
             p_against[i] = holm(np.array([c.p_against for c in comparisons])).min()
+            p_partly[i] = holm(np.array([c.p_for for c in comparisons])).min()
     p = holm(np.minimum(p_for, p_against))
-    cases = [np.isnan(p), p >= ALPHA, p_for < p_against]
-    verdicts = np.select(cases, ["untested", "inconclusive", "reproduced"], "contradicted")
+    cases = [np.isnan(p), p >= ALPHA, p_for < p_against, p_partly < ALPHA]
+    verdicts = np.select(cases, ["untested", "inconclusive", "reproduced", "mixed"], "contradicted")
 
     scores, findings = run.scores, []
     for i, (comparisons, missing) in enumerate(tested):
         measured = [c for c in comparisons if not c.failures]
-        deciding = min(measured, key=lambda c: (c.p_against, -c.p_for, c.slack), default=None)
+        deciding = min(measured, key=lambda c: c.slack, default=None)
         evidence = _evidence(comparisons, missing, deciding, scores)
         if min(p_for[i], p_against[i]) < ALPHA <= p[i]:
             evidence += f" After Holm's correction, p is {p[i]:.2f}."
@@ -152,6 +154,7 @@ def _within(rows: pd.DataFrame, conditions: Filter) -> pd.DataFrame:
 
 def _scorable(rows: pd.DataFrame, score: Score, keys: list[str]) -> pd.DataFrame:
     """Without the mixtures on which even the noisy input has no score."""
+    keys = list(dict.fromkeys([*keys, SEED] if SEED in rows else keys))
     mixture = rows.groupby(keys, dropna=False).ngroup()
     blank = rows[score.columns[0]].isna() & (rows["system"] == NOISY)
     return rows[~mixture.isin(mixture[blank])]
@@ -166,7 +169,9 @@ def _tests(
     def beyond(bound: float) -> pd.DataFrame:
         """The paired test of the difference against `bound` in place of zero."""
         less = score.sign * bound
-        return paired_difference(first, second, score, by=by, resample=resample, less=less)
+        return paired_difference(
+            first, second, score, by=by, resample=resample, less=less, tamed=True
+        )
 
     plain, (lower, upper) = beyond(0), _BOUNDS[claim.relation]
     gain = score.sign * plain["difference"].to_numpy() / margin
@@ -187,7 +192,7 @@ def _tests(
     return [
         Contrast(
             *pair,
-            ", ".join(_condition(key, line[key]) for key in by),
+            _condition(_within(first, {key: line[key] for key in by}), by),
             score.name,
             line["difference"],
             line["low"],
@@ -198,15 +203,20 @@ def _tests(
             line["utterances"],
             int(failures[i]),
             bool(line["depends_on_level"]),
+            int(line["outliers"]),
         )
         for i, line in enumerate(plain.to_dict("records"))
     ]
 
 
-def _condition(key: str, value: Any) -> str:
-    return {"noise": f"{value}", "snr_db": f"{value_text(value)} dB"}.get(
-        key, settings_text({key: value})
-    )
+def _condition(rows: pd.DataFrame, by: list[str]) -> str:
+    """Such as "car, 5 dB" or "4 noises, -5 to 10 dB"."""
+    noises, snrs = rows["noise"].unique(), np.unique(rows["snr_db"].dropna())
+    noise = f"{len(noises)} noises" if len(noises) > 1 else "".join(noises)
+    ends = dict.fromkeys(map(value_text, [*snrs[:1], *snrs[-1:]]))
+    snr = f"{' to '.join(ends)} dB" if ends else ""
+    others = {key: rows[key].iloc[0] for key in by if key not in ("noise", "snr_db") and len(rows)}
+    return ", ".join(filter(None, [settings_text(others), noise, snr]))
 
 
 def _evidence(
@@ -234,6 +244,8 @@ def _evidence(
         sentences.append(f"A system failed on some rows in {counted(failed, 'comparison')}.")
     if by_level := sum(c.depends_on_level for c in comparisons):
         sentences.append(f"The level accounts for {counted(by_level, 'difference')}.")
+    if deciding and deciding.outliers:
+        sentences.append(f"It has {counted(deciding.outliers, 'outlier')} drawn in.")
     if any(c.utterances < FEWEST_UTTERANCES for c in comparisons):
         sentences.append(f"A verdict needs {FEWEST_UTTERANCES} utterances.")
     if missing:

@@ -53,12 +53,13 @@ class Experiment:
 
     name: str
     about: str = ""
+    paper: str = ""
     overrides: str = ""
     sweeps: tuple[str, ...] = ()
     embedded: str = ""
     layout: str | None = None
     centre: Filter | None = None
-    printed: dict[str, dict[str, float]] | None = None
+    printed: dict[str, dict[Any, float]] | None = None
     margins: dict[str, float] | None = None
     claims: tuple[Claim, ...] = ()
 

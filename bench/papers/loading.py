@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from bench.config import sweep
 from bench.config.arguments import Arguments, key_of
-from bench.config.catalogue import Catalogue, read_yaml
+from bench.config.catalogue import CONF, Catalogue, read_yaml
 from bench.errors import BenchError
 from bench.papers.experiment import Experiment, listed
 from bench.settings import Job, construct
 
 KEY = "experiment"
+_PAPERS = CONF / KEY / "_papers.yaml"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def load(catalogue: Catalogue, names: list[str], parents: tuple[str, ...] = ()) 
         if included := values.get("experiments"):
             found += load(catalogue, list(map(str, listed(included))), (*parents, name))
         else:
+            if (paper := str(values.get("paper"))) in (known := read_yaml(_PAPERS)):
+                values["paper"] = known[paper].strip()
             found.append(construct(Experiment, values | {"name": name}, "", str(path)))
     return list({experiment.name: experiment for experiment in found}.values())
 

@@ -35,6 +35,8 @@ class Record:
     name: str
     about: str
     command: str
+    paper: str = ""
+    corpus: str = ""
     data: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     margins: dict[str, float] = field(default_factory=dict)
@@ -98,6 +100,7 @@ def lay_out_run(
     for number, protocol in enumerate(analysis.protocols, 1):
         data = _data_sentence(analysis.run, protocol) + reduced
         record.data.append(data)
+        record.corpus = _source(protocol.source.record["config"]["corpus"])
         record.notes += _credits(protocol.source.record["config"])
         if experiment.layout:
             suffix = f"_{number}" if len(analysis.protocols) > 1 else ""
@@ -147,7 +150,9 @@ def lay_out_audio(
 
 
 def _source(config: Config) -> str:
-    """A corpus or a noise by its name, or by its folder's if that says more."""
+    """A corpus or a noise by its name, or by its folder's or manifest's if that says more."""
+    if config["name"] == "csv":
+        return Path(config["path"]).stem
     return Path(config["root"]).resolve().name if config["name"] == "folder" else config["name"]
 
 

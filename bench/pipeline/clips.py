@@ -55,7 +55,9 @@ def make_clips(benchmarks: list[Benchmark], workers: Workers, *, may_denoise: bo
     """Without `may_denoise`, as on a cluster's login node, only cached audio makes clips."""
     clips, wanted = Clips(), []
     for number, benchmark in enumerate(benchmarks[:MOST_PROTOCOLS]):
-        for why, rows in choose(benchmark.rows):
+        seed = benchmark.protocol.dataset.seed
+        of_one_seed = [row for row in benchmark.rows if row.protocol.dataset.seed == seed]
+        for why, rows in choose(of_one_seed):
             mixture, entries = rows[0].mixture, []
             if mixture.reference:
                 entries.append({"system": None})

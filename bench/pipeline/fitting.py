@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from bench.cache import Cache
-from bench.corpus.manifest import Mixture
+from bench.corpus.manifest import Mixture, Utterance
 from bench.corpus.training_data import TrainingData
 from bench.fingerprint import fingerprint
 from bench.scoring import Scorer
@@ -29,12 +29,12 @@ class Model:
         seed: int,
         cache: Cache,
         *,
-        speaker: str | None = None,
+        speaker_of: Utterance | None = None,
         noise: str | None = None,
     ) -> "Model":
         """The model for one speaker and noise type. Without them, it is the general one."""
         kinds = system.denoiser.learns_from
-        speech = data.speech(speaker) if "speech" in kinds else ()
+        speech = data.speech(speaker_of) if "speech" in kinds else ()
         noises = data.noise(noise) if "noise" in kinds else ()
         return cls(system, Training(data.sample_rate, speech, noises, seed, cache.once))
 

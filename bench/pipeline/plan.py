@@ -16,6 +16,7 @@ from bench.pipeline.protocol import Protocol
 from bench.pipeline.tasks import Outcome, look_up
 from bench.scoring import Scorer, Values
 from bench.settings import Job, from_config
+from bench.store.run import SEED
 from bench.systems import INPUT, Lookup, System
 from denoisers.base import NOISE_TYPE, SPEAKER
 
@@ -117,11 +118,11 @@ def plan_run(
     checks : scorers that run beside the job's metrics, and give only notes
     recorded_keys : the settings that run.json keeps, if not all of them apply
     """
-    first_jobs: dict[str, Job] = {}
+    by_seed: dict[str, dict[str, Job]] = {}
     systems: dict[str, dict[str, System]] = {}
     for job in jobs:
         key = fingerprint(_protocol_values(job))
-        first_jobs.setdefault(key, job)
+        by_seed.setdefault(key, {}).setdefault(repr(job.config[SEED]), job)
         for system in systems_of(job) if systems_of else [system_of(job)]:
             if system.label == INPUT.label:
                 raise BenchError("'noisy' stands for the input: give the denoiser another name")
@@ -129,17 +130,22 @@ def plan_run(
             earlier = systems.setdefault(key, {}).setdefault(system.label, system)
             if earlier.config != system.config:
                 raise BenchError(f"two systems are both called '{system.label}': rename one")
-    selections = {key: from_config(Selection, job.config) for key, job in first_jobs.items()}
+    selections = {
+        key: [from_config(Selection, job.config) for job in own.values()]
+        for key, own in by_seed.items()
+    }
 
     benchmarks = []
-    for key, job in first_jobs.items():
-        protocol = Protocol.of(job.config, dataset_of(selections[key]), cache_folder)
+    for key, (job, *others) in ((key, own.values()) for key, own in by_seed.items()):
+        datasets = [dataset_of(selection) for selection in selections[key]]
+        protocol = Protocol.of(job.config, datasets, cache_folder, checks)
         names = [name for name in recorded_keys or job.config if name != "denoiser"]
         recorded = {name: job.config[name] for name in names}
-        scorers = [*protocol.scorers, *checks]
-        protocol = replace(protocol, scorers=scorers, config=recorded, swept=_protocol_values(job))
+        recorded |= {SEED: protocol.seeds} if others else {}
+        protocol = replace(protocol, config=recorded, swept=_protocol_values(job))
         benchmarks.append(Benchmark.of(protocol, list(systems[key].values())))
-    return Plan(benchmarks, list(dict.fromkeys(key for job in jobs for key in job.swept)))
+    swept = dict.fromkeys(key for job in jobs for key in job.swept if key != SEED)
+    return Plan(benchmarks, list(swept))
 
 
 def system_of(job: Job, name: str | None = None) -> System:
@@ -151,12 +157,21 @@ def system_of(job: Job, name: str | None = None) -> System:
 
 
 def _protocol_values(job: Job) -> dict[str, Any]:
-    return {key: value for key, value in job.swept.items() if not key.startswith("denoiser.")}
+    return {
+        key: value
+        for key, value in job.swept.items()
+        if not key.startswith("denoiser.") and key != SEED
+    }
 
 
 def rows_of(protocol: Protocol, systems: Iterable[System]) -> list[Row]:
     """Every row of a protocol, system by system. This reads and checks the training audio."""
-    return [row for system in systems for row in _rows_of_system(protocol, system)]
+    return [
+        row
+        for system in systems
+        for part in protocol.parts or [protocol]
+        for row in _rows_of_system(part, system)
+    ]
 
 
 def _rows_of_system(protocol: Protocol, system: System) -> list[Row]:
@@ -169,13 +184,14 @@ def _rows_of_system(protocol: Protocol, system: System) -> list[Row]:
     knows_speaker = SPEAKER in denoiser.side_information
     knows_noise = NOISE_TYPE in denoiser.side_information
 
-    models: dict[tuple[str | None, str | None], Model] = {}
-    rows = []
+    models: dict[tuple[int, str | None], Model] = {}
+    rows, data = [], dataset.training_data
     for mixture in dataset.mixtures:
-        speaker = mixture.utterance.speaker if knows_speaker else None
+        own = mixture.utterance if knows_speaker and "speech" in denoiser.learns_from else None
         noise = mixture.noise if knows_noise and mixture.snr_db != inf else None
-        if (speaker, noise) not in models:
-            learning = dataset.training_data, dataset.seed, protocol.cache
-            models[speaker, noise] = Model.of(system, *learning, speaker=speaker, noise=noise)
-        rows.append(Row(protocol, models[speaker, noise], mixture))
+        key = id(own and data.speech(own)), noise
+        if key not in models:
+            learning = data, dataset.seed, protocol.cache
+            models[key] = Model.of(system, *learning, speaker_of=own, noise=noise)
+        rows.append(Row(protocol, models[key], mixture))
     return rows

@@ -22,6 +22,7 @@ class Protocol:
     """`config` is the run's settings for run.json, and `swept` this protocol's swept values.
 
     `left_out` has a sentence for the scores that were asked for and cannot be had on this data.
+    Speaker folds and pooled seeds are `parts`: each has models of its own, and all make one table.
     """
 
     dataset: Dataset
@@ -30,9 +31,29 @@ class Protocol:
     config: Config
     swept: dict[str, Any] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
+    parts: list["Protocol"] = field(default_factory=list)
 
     @classmethod
-    def of(cls, config: Config, dataset: Dataset, cache_folder: Path) -> "Protocol":
+    def of(
+        cls,
+        config: Config,
+        datasets: Sequence[Dataset],
+        cache_folder: Path,
+        checks: Sequence[Scorer] = (),
+    ) -> "Protocol":
+        """From a dataset for each seed. `checks` are scorers that give only notes."""
+        own = [cls._part(config, part, cache_folder) for each in datasets for part in each.parts()]
+        # A score that one fold cannot have would be a mean over the other speakers alone.
+        names = set.intersection(*({scorer.name for scorer in part.scorers} for part in own))
+        parts = [
+            replace(part, scorers=[*(s for s in part.scorers if s.name in names), *checks])
+            for part in own
+        ]
+        left_out = list(dict.fromkeys(sentence for part in own for sentence in part.left_out))
+        return replace(parts[0], dataset=datasets[0], left_out=left_out, parts=parts)
+
+    @classmethod
+    def _part(cls, config: Config, dataset: Dataset, cache_folder: Path) -> "Protocol":
         if not config["metrics"]:
             raise BenchError("metrics=[] leaves nothing to score")
         build(config["recognizer"], "recognizer")  # A bad setting is refused even if it is unused.
@@ -52,12 +73,17 @@ class Protocol:
         scorers = [name for scorer in self.scorers for name in scorer.code]
         return [tasks.__name__, *self.dataset.code, *scorers]
 
+    @property
+    def seeds(self) -> list[int]:
+        return list(dict.fromkeys(part.dataset.seed for part in self.parts))
+
     def on_clean_speech(self) -> list["Protocol"]:
         """For each scorer that asks for it, the protocol that measures it on clean speech."""
         return [
-            replace(self, dataset=self.dataset.without_noise(), scorers=[scorer])
-            for scorer in self.scorers
-            if scorer.has_yardstick
+            replace(part, dataset=part.dataset.without_noise(), scorers=[scorer])
+            for part in self.parts
+            for scorer in part.scorers
+            if scorer.has_yardstick and part.dataset.seed == self.dataset.seed
         ]
 
 

@@ -13,8 +13,10 @@ from bench.cache.sources import version
 from bench.corpus.dataset import READY_MADE, Dataset
 from bench.fingerprint import fingerprint
 from bench.pipeline.plan import Benchmark, Plan, Row
+from bench.pipeline.protocol import Protocol
 from bench.scoring import Score, Scorer
 from bench.store import Run
+from bench.store.run import SEED
 from bench.systems import INPUT
 
 LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "soundfile", "pesq", "pystoi")
@@ -25,11 +27,12 @@ _HASH_LENGTH = 12
 def record_run(plan: Plan, resample: str, seconds: float, notes: list[str]) -> Run:
     """`notes` are what running the systems has shown."""
     rows = [row for benchmark in plan.benchmarks for row in benchmark.rows]
-    lines = [_line(row) for row in rows]
+    lines = [_line(row, each.protocol) for each in plan.benchmarks for row in each.rows]
     scorers = [scorer for benchmark in plan.benchmarks for scorer in benchmark.protocol.scorers]
     scores = _scores_given(scorers, found={column for line in lines for column in line})
     shared = any(_shares_references(each.protocol.dataset) for each in plan.benchmarks)
-    columns = _columns(plan.swept, scores, with_reference=shared)
+    pooled = [SEED] if any(len(each.protocol.seeds) > 1 for each in plan.benchmarks) else []
+    columns = _columns([*plan.swept, *pooled], scores, with_reference=shared)
     if any(line["unscorable"] for line in lines):
         columns.insert(-1, "unscorable")
     notes = [note for benchmark in plan.benchmarks for note in _notes(benchmark)] + notes
@@ -48,20 +51,21 @@ def record_run(plan: Plan, resample: str, seconds: float, notes: list[str]) -> R
     return Run(pd.DataFrame(lines, columns=columns).astype({"snr_db": float}), meta)
 
 
-def _line(row: Row) -> dict[str, Any]:
+def _line(row: Row, protocol: Protocol) -> dict[str, Any]:
     system, mixture, output = row.system, row.mixture, row.outcome.output
     return {
         "system": system.label,
         "denoiser": system.config["name"],
         **system.swept,
-        **row.protocol.swept,
+        **protocol.swept,
+        SEED: row.protocol.dataset.seed,
         "side_information": ", ".join(system.denoiser.side_information),
         "utterance": mixture.utterance.name,
         "speaker": mixture.utterance.speaker,
         "noise": mixture.noise,
         "snr_db": mixture.snr_db,
         "mixture": mixture.digest[:_HASH_LENGTH],
-        "reference": row.protocol.dataset.originals[mixture.utterance.audio.digest][:_HASH_LENGTH],
+        "reference": protocol.dataset.originals[mixture.utterance.audio.digest][:_HASH_LENGTH],
         **row.values,
         "level_db": output.level_db if output else None,
         "delay_ms": output.delay_ms if output else None,
@@ -153,7 +157,9 @@ def _shares_speakers(benchmark: Benchmark) -> bool | None:
     """None if nothing is trained, or if a model has learned elsewhere from who knows whom."""
     recognizers = [scorer for scorer in benchmark.protocol.scorers if scorer.trains]
     on_corpus = [scorer.learns_here for scorer in recognizers]
-    shared = benchmark.protocol.dataset.training_data.shares_speakers(any(on_corpus))
+    parts = benchmark.protocol.parts
+    answers = {part.dataset.training_data.shares_speakers(any(on_corpus)) for part in parts}
+    shared = True if True in answers else None if None in answers else False
     from_elsewhere = any(system.is_foreign or system.may_shift for system in benchmark.systems)
     return None if not shared and (from_elsewhere or not all(on_corpus)) else shared
 
@@ -169,7 +175,12 @@ def _size(score: Score, rows: list[dict[str, Any]]) -> dict[str, int]:
 def _notes(benchmark: Benchmark) -> list[str]:
     protocol, dataset = benchmark.protocol, benchmark.protocol.dataset
     notes = [*protocol.left_out]
-    notes += dataset.training_data.notes(ready_made=dataset.origin.noise == READY_MADE)
+    for part in protocol.parts:
+        notes += part.dataset.training_data.notes(ready_made=dataset.origin.noise == READY_MADE)
+    if len(dataset.folds) > 1:
+        notes.append(
+            f"Speakers are scored in {len(dataset.folds)} folds, each with its own models."
+        )
     for scorer in protocol.scorers:
         notes += scorer.notes([row.outcome.values.get(scorer.name, {}) for row in benchmark.rows])
     return notes

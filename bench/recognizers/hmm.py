@@ -1,7 +1,7 @@
 """Whole-word HMMs trained on the corpus itself, by the AURORA-2 recipe."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, product
 from math import inf
 from typing import Any, Literal
@@ -20,18 +20,18 @@ from recognizer.recipe import Recipe
 MOST_WORDS = 200
 
 
-def _features(audio: Audio, sample_rate: int) -> NDArray[np.float32]:
+def _features(audio: Audio, sample_rate: int, kind: str) -> NDArray[np.float32]:
     from recognizer.features import AURORA, extract
 
-    return extract(audio * 32768, sample_rate, AURORA)
+    return extract(audio * 32768, sample_rate, replace(AURORA, kind=kind))
 
 
-def _train(training: Recordings, recipe: Recipe) -> NDArray[Any]:
+def _train(training: Recordings, recipe: Recipe, kind: str) -> NDArray[Any]:
     """The models' MMF text, as bytes."""
     from recognizer.mmf import format_mmf
     from recognizer.training import train
 
-    features = [_features(audio, training.sample_rate) for audio in training]
+    features = [_features(audio, training.sample_rate, kind) for audio in training]
     models = train(features, training.transcripts, recipe).models
     return np.frombuffer(format_mmf(models).encode(), np.uint8)
 
@@ -42,6 +42,7 @@ class Hmm(Recognizer):
 
     training: Literal["clean", "multi"] = "clean"
     multi_snrs_db: tuple[float, ...] = (inf, 20, 15, 10, 5)
+    mean_normalisation: bool = True
     insertion_penalty: float = 0.0
     recipe: Recipe = field(default_factory=Recipe)
 
@@ -74,6 +75,7 @@ class Hmm(Recognizer):
         from recognizer.decoding import Decoder
         from recognizer.mmf import parse_mmf
 
-        models = parse_mmf(cache.once(_train, training, self.recipe).tobytes().decode())
+        kind = "MFCC_E_D_A_Z" if self.mean_normalisation else "MFCC_E_D_A"
+        models = parse_mmf(cache.once(_train, training, self.recipe, kind).tobytes().decode())
         decoder = Decoder(models, insertion_penalty=self.insertion_penalty)
-        return lambda audio: decoder.words(_features(audio, training.sample_rate))
+        return lambda audio: decoder.words(_features(audio, training.sample_rate, kind))

@@ -12,6 +12,7 @@ from bench.report.analysis import Analysis
 from bench.report.wording import counted, decimals
 from bench.scoring import RELATIVE_PESQ
 from bench.store import NOISY, Run
+from bench.store.run import SEED
 
 #: Beyond this median, the level says something about the system and not about the noise.
 LEVEL_LIMIT_DB = 6.0
@@ -94,6 +95,11 @@ def _averaging(analysis: Analysis) -> list[str]:
             over_speakers = f"the {len(speakers)} speakers: {_listed(speakers)}"
             resampled = over_speakers if unit == "speaker" else over_utterances
             sentence += f" Intervals resample {resampled}."
+            seeds = protocol.source.rows.get(SEED)
+            if seeds is not None and seeds.nunique() > 1:
+                sentence += (
+                    f" They also cover the training and the noise of {seeds.nunique()} seeds."
+                )
         elif protocol.pooled["mean"].notna().any():
             sentence += f" An interval needs at least two {unit}s."
         facts.append((protocol.label, [sentence]))

@@ -13,6 +13,9 @@ from bench.stats.pairing import MIXTURE_KEYS, PairedTable, pair
 from bench.store import Run
 from bench.store.run import ProtocolRows
 
+#: A difference within so many least effects of its group's median is never wild.
+_LEAST_WILD = 15
+
 
 def paired_difference(
     first: pd.DataFrame,
@@ -23,12 +26,14 @@ def paired_difference(
     on: Sequence[str] = MIXTURE_KEYS,
     resample: str = "auto",
     less: float = 0.0,
+    tamed: bool = False,
 ) -> pd.DataFrame:
     """First minus second, over the rows that agree in `on`, for each value of the columns `by`.
 
     A row that both sides lack the score for is left out. If one side alone lacks it, or lacks the
     row, the difference is NaN: the rows that remain would flatter that side. `less` is taken off
-    the difference, so that `p` tests it against that value in place of zero.
+    the difference, so that `p` tests it against that value in place of zero. `tamed` draws a
+    mixture's wild difference in toward the others', and counts those in the column `outliers`.
 
     Returns
     -------
@@ -43,7 +48,12 @@ def paired_difference(
     ours, theirs = _sides(table, terms.values)
     each_speaker = resample == "auto" and "speaker" in by
     used = groups.within(terms.usable)
-    clusters = table.clusters("utterance" if each_speaker else resample)
+    clusters = table.samples("utterance" if each_speaker else resample)
+    outliers = np.zeros(len(ours), bool)
+    if tamed and not score.counts:
+        difference = used.winsorised(ours - theirs, _LEAST_WILD * score.min_effect)
+        outliers = np.abs(difference - (ours - theirs)) > 0
+        ours = np.where(outliers, theirs + difference, ours)
     result = used.difference(ours - less * terms.weights, theirs, terms.weights, clusters)
     matched = used.difference(*_sides(table, table.level_matched(score)), terms.weights, clusters)
     return groups.labels.assign(
@@ -56,6 +66,7 @@ def paired_difference(
         failures_first=used.count(np.isnan(ours)),
         failures_second=used.count(np.isnan(theirs)),
         left_out=groups.count(~terms.usable),
+        outliers=used.count(outliers),
         depends_on_level=(result.p < ALPHA)
         & depends_on_level(result.value + less, matched.value, matched.p, score.min_effect),
     )
@@ -79,7 +90,7 @@ def compare_systems(run: Run) -> pd.DataFrame:
 
 def compare_within(run: Run, protocol: ProtocolRows) -> pd.DataFrame:
     table = pair(protocol.rows)
-    clusters = table.clusters(run.resample)
+    clusters = table.samples(run.resample)
     parts = [
         pd.DataFrame(protocol.settings | {"score": name} | _all_pairs(table, score, clusters))
         for name, score in run.scores.items()
@@ -91,15 +102,18 @@ def _all_pairs(table: PairedTable, score: Score, clusters: Codes) -> dict[str, o
     terms = table.terms(score)
     used = terms.usable & (table.mixtures["snr_db"] != np.inf).to_numpy()
     # Each cluster is summed first and then stands for one mixture: there may be very many pairs.
-    present, codes = np.unique(clusters[used], return_inverse=True)
-    per_cluster = Groups(pd.DataFrame(index=present), np.flatnonzero(used), codes)
-    weights, each = per_cluster.sum(terms.weights), np.arange(len(present))
+    present, codes = np.unique(clusters[used], axis=0, return_inverse=True)
+    each = np.arange(len(present))
+    per_cluster = Groups(pd.DataFrame(index=each), np.flatnonzero(used), codes.ravel())
+    weights = per_cluster.sum(terms.weights)
     together = Groups(pd.DataFrame(index=[0]), each, np.zeros_like(each))
 
     def differences(values: Floats) -> Floats:
         """(4, pairs): each pair's difference, its interval's ends and its p."""
         sums = per_cluster.sum(values)
-        results = [together.difference(own, sums[:i], weights, each) for i, own in enumerate(sums)]
+        results = [
+            together.difference(own, sums[:i], weights, present) for i, own in enumerate(sums)
+        ]
         return np.hstack([[r.value, r.low, r.high, r.p] for r in results])[..., 0]
 
     difference, low, high, p = differences(terms.values)

@@ -57,6 +57,15 @@ class Groups:
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.sum(values) / self.sum(weights)
 
+    def winsorised(self, values: Floats, least_reach: float) -> Floats:
+        """(mixtures,) values, none more than five robust deviations from its group's median."""
+        own = pd.Series(values[self.members])
+        centre = own.groupby(self.codes).transform("median")
+        deviation = 1.4826 * (own - centre).abs().groupby(self.codes).transform("median")
+        reach, limited = np.maximum(5 * deviation, least_reach), values.copy()
+        limited[self.members] = own.clip(centre - reach, centre + reach)
+        return limited
+
     def mean(self, values: Floats, weights: Floats, clusters: Codes) -> Estimate:
         """sum(values) / sum(weights), with an interval that takes each cluster as one sample."""
         own = self.members

@@ -46,9 +46,40 @@ def estimate(
     ----------
     values : (..., rows)
     weights : (rows,)
-    clusters : (rows,) codes from 0. Rows of one cluster may be correlated in any way.
+    clusters : (rows,) codes from 0. Rows of one cluster may be correlated in any way. With a
+        second column, of seeds, what these add to the variance is added too (Cameron, Gelbach and
+        Miller, 2011), and the degrees of freedom are Satterthwaite's.
     groups : (rows,) codes from 0 to n_groups - 1
     """
+
+    def jackknife(codes: Codes) -> tuple[Floats, Floats, Floats]:
+        return _jackknife(values, weights, codes, groups, n_groups)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value, variance, n = jackknife(clusters if clusters.ndim == 1 else clusters[:, 0])
+        freedom = n - 1
+        if clusters.ndim == 2:
+            _, between_seeds, seeds = jackknife(clusters[:, 1])
+            _, counted_twice, _ = jackknife(
+                np.unique(clusters, axis=0, return_inverse=True)[1].ravel()
+            )
+            added = np.fmax(between_seeds - counted_twice, 0)
+            doubt = variance**2 / freedom + added * between_seeds / (seeds - 1)
+            variance = variance + added
+            freedom = np.where(added > 0, np.maximum(variance**2 / doubt, seeds - 1), freedom)
+        error = np.sqrt(variance)
+        p = 2 * stdtr(freedom, -np.abs(value) / error)
+        # Where all clusters agree exactly, as word counts can, t is infinite: use the sign test.
+        agree = error <= 1e-12 * np.abs(value)
+        p = np.where(agree, np.where(value == 0, 1, 2 ** (1 - n)), p)
+        half = stdtrit(freedom, 1 - ALPHA / 2) * error
+        return Estimate(value, value - half, value + half, p)
+
+
+def _jackknife(
+    values: Floats, weights: Floats, clusters: Codes, groups: Codes, n_groups: int
+) -> tuple[Floats, Floats, Floats]:
+    """Each group's ratio, its variance, and its number of clusters, which is NaN under two."""
     stride = clusters.max(initial=0) + 1
     cells, cell_of_row = np.unique(groups * stride + clusters, return_inverse=True)
     group = cells // stride
@@ -56,17 +87,9 @@ def estimate(
     top_sum, bottom_sum = (group_sums(x, group, n_groups) for x in (top, bottom))
     n = np.bincount(group, minlength=n_groups).astype(float)
     n[n < 2] = np.nan
-    with np.errstate(divide="ignore", invalid="ignore"):
-        value = top_sum / bottom_sum
-        without = (top_sum[..., group] - top) / (bottom_sum[group] - bottom)
-        spread = without - (group_sums(without, group, n_groups) / n)[..., group]
-        error = np.sqrt((n - 1) / n * group_sums(spread**2, group, n_groups))
-        p = 2 * stdtr(n - 1, -np.abs(value) / error)
-        # Where all clusters agree exactly, as word counts can, t is infinite: use the sign test.
-        agree = error <= 1e-12 * np.abs(value)
-        p = np.where(agree, np.where(value == 0, 1, 2 ** (1 - n)), p)
-        half = stdtrit(n - 1, 1 - ALPHA / 2) * error
-        return Estimate(value, value - half, value + half, p)
+    without = (top_sum[..., group] - top) / (bottom_sum[group] - bottom)
+    spread = without - (group_sums(without, group, n_groups) / n)[..., group]
+    return top_sum / bottom_sum, (n - 1) / n * group_sums(spread**2, group, n_groups), n
 
 
 def wilson(share: Floats, trials: Floats) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from bench.errors import BenchError
 from bench.scoring import Score
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.store import NOISY
-from bench.store.run import distinct
+from bench.store.run import SEED, distinct
 
 MIXTURE_KEYS = ("speaker", "utterance", "noise", "snr_db")
 #: With fewer, an interval over speakers is too wide to say anything.
@@ -101,6 +101,13 @@ class PairedTable:
         are_people = speakers.groupby(self.clusters("utterance")).nunique().max() == 1
         return "speaker" if are_people and speakers.nunique() >= FEWEST_SPEAKERS else "utterance"
 
+    def samples(self, resample: str) -> Codes:
+        """As `clusters`, with a second column for the seed where several are pooled."""
+        clusters, seeds = self.clusters(resample), self.mixtures.get(SEED)
+        if seeds is None or seeds.nunique() < 2:
+            return clusters
+        return np.column_stack([clusters, distinct(self.mixtures, [SEED])[0]])
+
     def clusters(self, resample: str) -> Codes:
         """For each mixture, the code of its clean utterance or of its speaker."""
         if self.unit(resample) == "speaker":
@@ -111,7 +118,8 @@ class PairedTable:
 
 
 def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> PairedTable:
-    """Pair the rows that agree in the columns `on`."""
+    """Pair the rows that agree in the columns `on`, and in their seed."""
+    on = list(dict.fromkeys([*on, SEED] if SEED in rows else on))
     system, systems = distinct(rows, ["system"])
     mixture, mixtures = distinct(rows, on)
     repeated = pd.Index(system * len(mixtures) + mixture).duplicated()

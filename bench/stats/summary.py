@@ -47,7 +47,7 @@ def summarize_protocol(run: Run, protocol: ProtocolRows) -> pd.DataFrame:
 
 def _statistics(table: PairedTable, score: Score, conditions: Groups, resample: str) -> Columns:
     terms = table.terms(score if score.is_stored else Score("pesq_raw", "Raw PESQ"))
-    used, clusters = conditions.within(terms.usable), table.clusters(resample)
+    used, clusters = conditions.within(terms.usable), table.samples(resample)
     noisy = np.full(len(clusters), np.nan) if table.noisy is None else terms.values[table.noisy]
     if score.is_stored:
         means = _means(score, terms, noisy, used, clusters)

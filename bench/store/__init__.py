@@ -12,7 +12,7 @@ import pandas as pd
 
 from bench.errors import BenchError
 from bench.files import RUN_FILE, TOOL, claimed, write_file
-from bench.store.run import NOISY, REQUIRED_COLUMNS, SCORE_FACTS, Run, score_of
+from bench.store.run import NOISY, REQUIRED_COLUMNS, SCORE_FACTS, SEED, Run, score_of
 from bench.store.spreadsheet import csv_text, guard, text_columns, unguard
 
 __all__ = ["FORMAT", "NOISY", "ROWS_FILE", "Run", "load", "open_run", "save", "write"]
@@ -42,7 +42,7 @@ def write(run: Run, folder: Path) -> None:
     counts = [name for score in run.scores.values() if score.counts for name in score.columns]
     # In this order, a folder with run.json always has its rows.
     (folder / RUN_FILE).unlink(missing_ok=True)
-    write_file(folder / ROWS_FILE, csv_text(run.rows, whole=[*run.swept, *counts]))
+    write_file(folder / ROWS_FILE, csv_text(run.rows, whole=[*run.swept, SEED, *counts]))
     write_file(folder / RUN_FILE, json.dumps(meta, indent=1) + "\n")
 
 

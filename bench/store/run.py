@@ -13,6 +13,8 @@ from bench.scoring import KNOWN_RATES, Rate, Score
 
 #: The system that stands for the unprocessed input.
 NOISY = "noisy"
+#: The column of a run that pools several seeds. Early runs have it among their swept keys instead.
+SEED = "seed"
 REQUIRED_COLUMNS = ["system", "denoiser", "utterance", "speaker", "noise", "snr_db", "failure"]
 #: The keys that a score's entry in run.json must have.
 SCORE_FACTS = [field.name for field in fields(Score) if field.name not in ("name", "counts")]

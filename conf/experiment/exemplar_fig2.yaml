@@ -1,4 +1,5 @@
 about: "Exemplar paper, Fig. 2: gains with speaker- and noise-dependent models"
+paper: exemplar
 overrides: >
   noise.types=[babble,factory,highway,city] noise.dev_share=0 test_noises=[babble,city]
   snrs_db=[0,5,10] metrics=[segsnr,pesq] sample_rate=16000 limit=14

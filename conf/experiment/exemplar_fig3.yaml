@@ -1,4 +1,5 @@
 about: "Exemplar paper, Fig. 3: gains against the number of exemplars"
+paper: exemplar
 overrides: >
   denoiser.supervision=none denoiser.n_bases=200,800,1600,3200
   noise.types=[babble,factory,highway,city] noise.dev_share=0

@@ -1,4 +1,5 @@
 about: "Sparse NMF paper, Fig. 3: relative PESQ against alpha_h and omega"
+paper: sparse_nmf
 overrides: >
   denoiser=ond,vadnd denoiser.update=spread,printed
   split=dev test_noises=[car] metrics=[pesq] sample_rate=8000 limit=200

@@ -1,4 +1,5 @@
 about: "Sparse NMF paper, Fig. 4: relative PESQ of SS, OND and VADND by noise and SNR"
+paper: sparse_nmf
 overrides: metrics=[pesq] sample_rate=8000 limit=200
 sweeps:
   - denoiser=ss,ond,vadnd

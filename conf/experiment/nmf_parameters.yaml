@@ -1,4 +1,5 @@
 about: "Sparse NMF paper, section 4.2: window length, frame shift and number of bases"
+paper: sparse_nmf
 overrides: denoiser=ond split=dev test_noises=[car] metrics=[pesq] sample_rate=8000 limit=200
 sweeps:
   - denoiser.window_ms=10,15,20,25,30,35,40,45

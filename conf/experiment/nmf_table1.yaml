@@ -1,4 +1,5 @@
 about: "Sparse NMF paper, Fig. 5 and Table 1: word accuracy"
+paper: sparse_nmf
 overrides: denoiser.omega=1.25 denoiser.alpha_h=0.2 metrics=[accuracy] sample_rate=8000
 sweeps:
   - denoiser=ss,ond,vadnd

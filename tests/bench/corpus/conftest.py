@@ -35,7 +35,7 @@ def dataset():
         }
         plain = ("snrs_db", "split", "seed", "sample_rate", "training_speech")
         values |= {key: read(CONF / "config.yaml")[key] for key in plain}
-        values |= {"limit": None}
+        values |= {"limit": None, "folds": None}
         return construct(Selection, values | {"test_noises": None} | settings, "").load()
 
     return make
