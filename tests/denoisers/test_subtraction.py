@@ -14,3 +14,9 @@ def test_gain_follows_beroutis_rule(snr_db, multiple):
 def test_noise_alone_falls_to_the_floor():
     gain = SpectralSubtraction(floor=0.04).gain(np.ones((4, 1)), np.ones((4, 1)))
     assert gain == pytest.approx(np.full((4, 1), 0.2))
+
+
+def test_the_magnitude_rule_is_bolls():
+    method = SpectralSubtraction(oversubtraction=1, floor=0, domain="magnitude")
+    gain = method.gain(np.array([[16.0, 0.25]]), np.array([[1.0]]))
+    assert np.allclose(gain, [[(4 - 1) / 4, 0]])

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
 
+import recognizer
 from recognizer import (
     Label,
     Parameters,
@@ -157,3 +159,38 @@ def test_a_model_cut_anywhere_is_refused():
     for end in range(len(text)):
         with pytest.raises(RecognizerError):
             parse_mmf(text[:end])
+
+
+def test_aurora2s_stored_features_lose_their_c0(speech, tmp_path):
+    settings = "NUMCHANS = 23\nENORMALISE = F\nDELTAWINDOW = 3\nTARGETKIND = "
+    configs = {}
+    for kind in "MFCC_0_E", "MFCC_E_D_A":
+        (tmp_path / kind).write_text(settings + kind)
+        configs[kind] = recognizer.read_config(tmp_path / kind)
+    soundfile.write(tmp_path / "a.wav", speech, 8000)
+    stored = recognizer.load_features(tmp_path / "a.wav", configs["MFCC_0_E"])
+    recognizer.write_parameters(tmp_path / "a.cep", stored)
+    converted, direct = (
+        recognizer.load_features(tmp_path / name, configs["MFCC_E_D_A"]).values
+        for name in ("a.cep", "a.wav")
+    )
+    assert converted.shape[1] == 39
+    assert np.allclose(converted, direct, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "<BeginHMM> <NumStates> 3 <VecSize> 2 <MFCC> <nullD> <diagC> <StreamInfo> 1 2",
+        "~o <VecSize> 2 <MFCC> <BeginHMM> <NumStates> 3",
+    ],
+)
+def test_a_prototype_needs_no_name_and_may_name_its_stream(opening, tmp_path):
+    state = "<State> 2 <NumMixes> 1 <Stream> 1 <Mixture> 1 1.0 <Mean> 2 0 3 <Variance> 2 1 1"
+    text = f"{opening} {state} <TransP> 3 0 1 0 0 0.6 0.4 0 0 0 <EndHMM>"
+    (tmp_path / "proto").write_text(text)
+    models = recognizer.read_mmf(tmp_path / "proto")
+    assert (list(models.hmms), models.kind) == (["proto"], "MFCC")
+    assert models.states[0].means.tolist() == [[0, 3]]
+    with pytest.raises(RecognizerError, match="several streams"):
+        recognizer.parse_mmf(text.replace("<Stream> 1", "<Stream> 2"))

@@ -36,7 +36,9 @@ def test_a_folder_keeps_its_layout_rates_lengths_and_channels(cli, speech):
 
 
 def test_a_trained_denoiser_keeps_the_band_above_its_own_and_never_clips(cli, manifest):
-    clean = resample(manifest.split("dev")[0].audio.read(16000), 16000, 48000)
+    words = np.pad(manifest.split("dev")[0].audio.clips[0].read(16000), 4000)
+    hiss = np.random.default_rng(0).normal(0, 1.6e-4, len(words))  # 50 dB down
+    clean = resample(words + hiss, 16000, 48000)
     high = clean * np.cos(np.pi * np.arange(len(clean)))  # its mirror image, above 16 kHz
     soundfile.write("in.wav", 40 * (clean + high), 48000, "FLOAT")
     status, printed = cli("enhance", "in.wav", "out.flac", "denoiser=vadnd")

@@ -56,12 +56,30 @@ def test_embedded_test_voices_are_unseen_and_the_corpus_is_small(manifest):
     voices = [{u.speaker for u in manifest.split(split)} for split in ("train", "dev", "test")]
     assert len(set.union(*voices)) == sum(map(len, voices)) >= 12
     folder = Path(manifest.utterances[0].audio.clips[0].path).parent
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 10e6
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 15e6
+
+
+def test_each_noise_has_its_own_embedded_strings_and_all_voices_are_heard(dataset):
+    mixtures = dataset("embedded", limit=12, snrs_db=[0]).mixtures
+    assert len({m.utterance.name for m in mixtures}) == len(mixtures) == 48
+    assert len({m.utterance.speaker for m in mixtures}) == 24
+    alone = dataset("embedded", limit=12, snrs_db=[0], test_noises=["car"]).mixtures
+    assert alone == [m for m in mixtures if m.noise == "car"]
+
+
+def test_pauses_vary_in_level_and_in_colour(manifest):
+    pauses = np.array([u.audio.read(16000)[:3000] for u in manifest.split("train")[:60]])
+    level_db = 20 * np.log10(pauses.std(axis=1) / 0.05)
+    assert -53 < level_db.min() < -47 and -33 < level_db.max() < -27
+    power = np.abs(np.fft.rfft(pauses * np.hanning(3000))) ** 2
+    slope_db = 10 * np.log10(power[:, 600:1200].mean(axis=1) / power[:, 75:150].mean(axis=1)) / 3
+    assert -7 < slope_db.min() < -5 and -1 < slope_db.max() < 1
 
 
 def test_fsdd_strings_use_the_official_split(data):
     manifest = Fsdd(data / "fsdd").load()
     for split, takes in {"test": range(5), "dev": range(5, 10), "train": range(10, 50)}.items():
         names = [clip.path.stem for u in manifest.split(split) for clip in u.audio.clips]
-        assert len(names) == len(set(names)) == 60 * len(takes)
+        assert len(set(names)) == 60 * len(takes)
+        assert len(names) == len(set(names)) * (2 if split == "train" else 1)
         assert {int(name.split("_")[2]) for name in names} == set(takes)

@@ -62,7 +62,8 @@ def plug_ins(cli, tmp_path, monkeypatch):
 
 
 def test_a_fault_fails_its_row_and_no_other(plug_ins, manifest):
-    victim = manifest.split("test")[0]
+    name = bench.run("denoiser=none", *SMALL).utterance[0]
+    [victim] = [utterance for utterance in manifest.split("test") if utterance.name == name]
     Path("length.txt").write_text(str(len(victim.audio.read(16000))))
     faults = "denoiser.options.fault=raise,void,short,late,crash"
     rows = bench.run("denoiser=function", "denoiser.target=mine.faulty", faults, *SMALL)

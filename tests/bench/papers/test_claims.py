@@ -76,12 +76,27 @@ def test_no_clear_difference_is_not_similarity():
     assert {f.verdict for f in findings(run, {}, {"relation": "similar"})} == {"inconclusive"}
 
 
-def test_one_condition_against_contradicts_although_the_mean_agrees():
+def test_one_condition_against_makes_a_claim_mixed_although_the_mean_agrees():
     run = run_of({"a": {"car": 0.5, "babble": -0.1}, "b": 0})
     pooled, each = findings(run, {}, {"each": {"noise": ["car", "babble"]}})
-    assert (pooled.verdict, each.verdict) == ("reproduced", "contradicted")
-    assert each.deciding.condition == "babble"
+    assert (pooled.verdict, each.verdict) == ("reproduced", "mixed")
+    assert each.deciding.condition == "babble, 0 to 10 dB"
+    assert "in 2 noises, 0 to 10 dB" in pooled.evidence
     assert each.deciding.difference == pytest.approx(-0.1, abs=0.03)
+
+
+def test_the_weakest_comparison_is_the_closest_to_breaking_however_sure():
+    run = run_of({"a": {"car": 0.5, "babble": -0.03}, "b": 0}, wobble=0.001)
+    [found] = findings(run, {"relation": "no_worse", "each": {"noise": ["car", "babble"]}})
+    assert found.verdict == "reproduced"
+    assert "Weakest: a minus b in babble" in found.evidence
+
+
+def test_one_wild_score_does_not_decide_a_verdict():
+    run = run_of({"a": 0.05, "b": 0})
+    wild = run.rows.eval("system == 'a' and utterance == '3' and noise == 'car' and snr_db == 0")
+    [found] = findings(Run(run.rows.assign(pesq_raw=run.rows.pesq_raw - 1.5 * wild), run.meta))
+    assert (found.verdict, found.deciding.outliers) == ("reproduced", 1)
 
 
 def test_holm_runs_over_comparisons_and_then_over_claims():
@@ -133,5 +148,5 @@ def test_a_missing_score_or_too_few_utterances_give_no_verdict():
 def test_centre_and_alike_choose_the_pairs():
     run = run_of({"a n=1 k=0": 1, "a n=2 k=0": 3, "a n=1 k=9": -9, "b n=1": 0, "b n=2": 2})
     all_pairs, alike = findings(run, {}, {"alike": ("n",)}, centre={"k": 0})
-    assert (len(all_pairs.comparisons), all_pairs.verdict) == (4, "contradicted")
+    assert (len(all_pairs.comparisons), all_pairs.verdict) == (4, "mixed")
     assert (len(alike.comparisons), alike.verdict) == (2, "reproduced")

@@ -1,7 +1,9 @@
 """A user's own experiments, from the command line."""
 
 import json
+import shutil
 
+import pandas as pd
 import pytest
 
 from bench import load
@@ -60,6 +62,16 @@ def test_own_experiments_run_survive_a_failure_and_gather(cli, mine, tmp_path, m
     assert "<b>Mine" not in texts["index.html"] + texts["claims.md"]
     assert cli("papers", "run/good", "out=mine")[0] == 2
 
+    shutil.copytree("run/good", "other")
+    record = json.loads((tmp_path / "other/experiment.json").read_text()) | {"corpus": "an4"}
+    record["claims"][0]["verdict"] = "mixed"
+    (tmp_path / "other/experiment.json").write_text(json.dumps(record))
+    (tmp_path / "report/README.md").write_text("# What held\n\n<script>x</script>")
+    assert cli("papers", "run/good", "other", "out=report")[0] == 0
+    assert "more noise | reproduced | mixed |" in (tmp_path / "report/claims.md").read_text()
+    page = (tmp_path / "report/index.html").read_text()
+    assert ("<h1>What held</h1>" in page, "<script>" in page) == (True, False)
+
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
@@ -103,3 +115,15 @@ def test_test_noises_choose_among_ready_made_mixtures(cli):
     assert [mixture.noise for mixture in dataset_of(job.config).mixtures] == ["car"]
     with pytest.raises(BenchError, match="choose from car, factory"):
         dataset_of(job.config | {"test_noises": ["city"]})
+
+
+def test_an_aurora_owner_gets_the_official_table_beside_the_measured_one(cli, tmp_path):
+    assert "mean_normalisation: false" in cli("experiment=aurora2_baseline", "--cfg")[1]
+    assert cli("experiment=aurora2_baseline", "corpus=embedded", "limit=1", "out=run")[0] == 0
+    table = pd.read_csv(tmp_path / "run/aurora2_baseline.csv").set_index(["source", "snr"])
+    official = [69.49, 49.89, 60.60, 65.39, 61.34]
+    assert list(table.loc["Official", "0 to 20 dB"][:5]) == pytest.approx(official, abs=0.006)
+    rows = load("run").query("system == 'noisy' and noise == 'car' and 0 <= snr_db <= 20")
+    errors = rows[["substitutions", "deletions", "insertions"]].sum(axis=None)
+    expected = 100 * (1 - errors / rows.words.sum())
+    assert table.car["Measured", "0 to 20 dB"] == pytest.approx(expected, abs=1e-3)

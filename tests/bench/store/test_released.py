@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 
 import pandas as pd
 import pytest
+import yaml
 from pandas.testing import assert_frame_equal
 
 import bench
@@ -38,27 +39,25 @@ def test_a_dashboard_over_runs_keeps_their_clips_and_notes(cli):
     assert "Word accuracy on clean speech is" in Path("all/index.html").read_text()
 
 
-def test_a_new_run_has_the_baselines_scores(cli):
+def test_a_baseline_still_judges_and_names_audio_that_is_no_longer_its_own(cli):
+    """The embedded corpus has other strings now."""
+    for name in "baseline", "run", "score":
+        status, printed = cli("compare", name, name)
+        assert (status, "No regression" in printed) == (0, True), printed
     sweep = ["denoiser=logmmse,oracle_mask", "denoiser.window_ms=32,64"]
-    assert cli(*sweep, *DATA, "out=new")[0] == 0
+    assert cli(*sweep, *DATA, "limit=2", "out=new")[0] == 0
     status, printed = cli("compare", "baseline", "new")
-    assert (status, "No regression" in printed) == (0, True), printed
-    then = bench.load("baseline").drop(columns="mixture")
-    assert_frame_equal(bench.load("new")[list(then)], then, atol=2e-3)
+    assert (status, "other audio" in printed) == (2, True), printed
 
 
-def test_a_new_score_run_compares_with_an_old_one(cli):
-    bench.mix("mixed", *DATA)
-    bench.score("mixed/clean", "mixed/noisy", "out=new")
-    assert len(bench.load("new")) == len(bench.load("score"))
-    assert cli("compare", "score", "new")[0] == 0
-
-
-def test_tuned_files_run():
+def test_tuned_files_run_with_their_settings():
     names = "denoiser=logmmse_tuned,oracle_mask_tuned"
-    rows = bench.run("--config-dir=tuned", names, *DATA, "limit=1", "split=dev", "metrics=[segsnr]")
-    best = pd.read_csv("tuned/trials.csv").groupby("denoiser").segsnr.max()
-    assert list(rows.segsnr[1:]) == pytest.approx(list(best), abs=1e-3)
+    small = [*DATA, "limit=1", "metrics=[segsnr]"]
+    rows = bench.run("--config-dir=tuned", names, *small)
+    stored = yaml.safe_load(Path("tuned/denoiser/logmmse_tuned.yaml").read_text())
+    keys = [f"denoiser.{k}={v}" for k, v in stored.items() if k not in ("about", "_target_")]
+    assert rows.segsnr[1] == bench.run("denoiser=logmmse", *keys, *small).segsnr[1]
+    assert rows.segsnr[2] > rows.segsnr[1]
 
 
 def test_every_class_that_a_stored_file_names_exists():
