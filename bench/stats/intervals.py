@@ -48,7 +48,7 @@ def estimate(
     weights : (rows,)
     clusters : (rows,) codes from 0. Rows of one cluster may be correlated in any way. With a
         second column, of seeds, what these add to the variance is added too (Cameron, Gelbach and
-        Miller, 2011), and the degrees of freedom are Satterthwaite's.
+        Miller, 2011), weighted by the seeds' own t, since they are few (Banerjee, 1961).
     groups : (rows,) codes from 0 to n_groups - 1
     """
 
@@ -57,22 +57,19 @@ def estimate(
 
     with np.errstate(divide="ignore", invalid="ignore"):
         value, variance, n = jackknife(clusters if clusters.ndim == 1 else clusters[:, 0])
-        freedom = n - 1
         if clusters.ndim == 2:
             _, between_seeds, seeds = jackknife(clusters[:, 1])
             _, counted_twice, _ = jackknife(
                 np.unique(clusters, axis=0, return_inverse=True)[1].ravel()
             )
-            added = np.fmax(between_seeds - counted_twice, 0)
-            doubt = variance**2 / freedom + added * between_seeds / (seeds - 1)
-            variance = variance + added
-            freedom = np.where(added > 0, np.maximum(variance**2 / doubt, seeds - 1), freedom)
+            doubt = stdtrit(seeds - 1, 1 - ALPHA / 2) / stdtrit(n - 1, 1 - ALPHA / 2)
+            variance = variance + np.fmax((between_seeds - counted_twice) * doubt**2, 0)
         error = np.sqrt(variance)
-        p = 2 * stdtr(freedom, -np.abs(value) / error)
+        p = 2 * stdtr(n - 1, -np.abs(value) / error)
         # Where all clusters agree exactly, as word counts can, t is infinite: use the sign test.
         agree = error <= 1e-12 * np.abs(value)
         p = np.where(agree, np.where(value == 0, 1, 2 ** (1 - n)), p)
-        half = stdtrit(freedom, 1 - ALPHA / 2) * error
+        half = stdtrit(n - 1, 1 - ALPHA / 2) * error
         return Estimate(value, value - half, value + half, p)
 
 

@@ -9,10 +9,8 @@ import bench
 from bench import gate, stats, store
 
 
-@pytest.mark.parametrize(
-    ("seed_sd", "least", "without_seeds"), [(0, 0.95, 1), (0.2, 0.92, 0.9), (1, 0.92, 0.5)]
-)
-def test_intervals_cover_what_another_seed_does(seed_sd, least, without_seeds):
+@pytest.mark.parametrize(("seed_sd", "without_seeds"), [(0, 1), (0.2, 0.9), (1, 0.5)])
+def test_intervals_cover_what_another_seed_does(seed_sd, without_seeds):
     """2000 repeats of 20 speakers under 3 seeds."""
     rng = np.random.default_rng(0)
     values = rng.normal(0, 0.5, (2000, 20, 1)) + rng.normal(0, seed_sd, (2000, 1, 3))
@@ -24,7 +22,7 @@ def test_intervals_cover_what_another_seed_does(seed_sd, least, without_seeds):
         return ((found.low <= 0) & (found.high >= 0)).mean()
 
     print(seed_sd, coverage(both), coverage(both[:, 0]))
-    assert least - 0.01 < coverage(both) < 0.98
+    assert 0.925 < coverage(both) < 0.98
     assert coverage(both[:, 0]) < without_seeds
 
 
