@@ -23,7 +23,7 @@ from bench.settings import from_config
 from bench.systems import Lookup, System
 from denoisers.base import Training
 
-KEYS = ("denoiser", "corpus", "noise", "training_speech", "seed", "cache", "workers")
+KEYS = ("denoiser", "corpus", "noise", "training_speech", "folds", "seed", "cache", "workers")
 _UNREADABLE_TYPES = {".m4a", ".aac", ".wma", ".webm"}
 
 

@@ -17,7 +17,10 @@ from bench.pipeline import progress
 from bench.settings import from_config
 from bench.store.spreadsheet import csv_text
 
-KEYS = ("corpus", "noise", "test_noises", "snrs_db", "split", "limit", "seed", "sample_rate")
+KEYS = (
+    *("corpus", "noise", "test_noises", "snrs_db"),
+    *("split", "limit", "folds", "seed", "sample_rate"),
+)
 MANIFEST = "mixtures.csv"
 
 

@@ -38,7 +38,8 @@ class An4(Downloadable, Corpus):
             Utterance(name, _speaker(name), "dev" if _speaker(name) in dev else "test", *string)
             for name, string in strings.items()
         ]
-        return Manifest(tuple(utterances))
+        # By name, a small `limit` would take the women alone.
+        return Manifest(tuple(sorted(utterances, key=lambda each: speakers.index(each.speaker))))
 
     def content_hash(self, folder: Path) -> str:
         hashed = hashlib.sha256()

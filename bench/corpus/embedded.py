@@ -37,7 +37,8 @@ def _in_subsets(utterances: list[Utterance]) -> list[Utterance]:
     dealt, places = Counter[str](), {}
     for each in utterances:
         subset = dealt[each.speaker] % SUBSETS
-        turn = (voices.index(each.speaker) - subset * len(voices) // SUBSETS) % len(voices)
+        first_voice = subset * len(voices) // SUBSETS
+        turn = (voices.index(each.speaker) - first_voice) % len(voices)
         places[replace(each, subset=str(subset))] = subset, turn
         dealt[each.speaker] += 1
     return sorted(places, key=lambda each: places[each])

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from bench.corpus.manifest import Manifest, Utterance
 from bench.corpus.training_data import TrainingData
-from bench.errors import BenchError
 from bench.fingerprint import fingerprint
 
 
@@ -17,11 +16,10 @@ def in_folds(data: TrainingData, split: str, count: int) -> list[TrainingData]:
     """
     manifest = data.manifest
     speakers = sorted({each.speaker for each in manifest.split(split)}, key=fingerprint)
-    if len({each.speaker for each in manifest.utterances}) < 2:
-        raise BenchError("folds needs a corpus with several speakers")
-    if split == "dev" and not manifest.split("train") and manifest.split("test"):
-        count = 1  # The test speakers are enough to learn from.
-    sentence_folds = _sentence_folds(manifest.split(split), max(count, 2))
+    sentence_folds = _sentence_folds(manifest.split(split), count)
+    test_speakers = {each.speaker for each in manifest.split("test")}
+    if test_speakers and test_speakers.isdisjoint(speakers) and not manifest.split("train"):
+        count = 1  # For development speakers, the test speakers are enough to learn from.
     folds = []
     for fold in range(count):
         own = set(speakers[fold::count])
@@ -42,7 +40,8 @@ def _without(manifest: Manifest, speakers: set[str]) -> Manifest:
             return "adapt" if utterance.split == "train" else utterance.split
         return utterance.split if has_training_split else "train"
 
-    utterances = tuple(replace(each, split=split_of(each)) for each in manifest.utterances)
+    by_name = sorted(manifest.utterances, key=lambda each: each.name)
+    utterances = tuple(replace(each, split=split_of(each)) for each in by_name)
     others = tuple(each for each in manifest.multi_condition if each.speaker not in speakers)
     return replace(manifest, utterances=utterances, mixtures=(), multi_condition=others)
 

@@ -67,7 +67,7 @@ class TrainingData:
         if own := self._set_aside.get(scored.speaker):
             return self.checked([utterance.audio for utterance in own])
         fold = self._sentence_fold(scored)
-        said = [u for u in self.manifest.split(scored.split) if u.speaker == scored.speaker]
+        said = [u for u in self.manifest.utterances if u.speaker == scored.speaker]
         if others := [u for u in said if self._sentence_fold(u) != fold]:
             return self.checked([u.audio for u in others], [u for u in said if u not in others])
         raise BenchError(

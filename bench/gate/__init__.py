@@ -16,6 +16,7 @@ from bench.scoring import Score
 from bench.stats.changes import directions
 from bench.stats.level import DEPENDS_ON_LEVEL, depends_on_level
 from bench.store import NOISY, Run
+from bench.store.run import SEED
 
 #: The verdicts that fail the gate.
 FAILING = ("worse", "newly failing", "missing")
@@ -201,6 +202,7 @@ def _notes(baseline: Run, run: Run, matches: list[Match]) -> list[str]:
         more = len(m.new.table.mixtures) - np.count_nonzero(m.mixtures >= 0)
         if more and not m.differences:
             notes.append(f"{_where(m)}Mixtures beyond the baseline's are not judged: {more:,}.")
+        notes += changes({SEED: m.old.config.get(SEED)}, {SEED: m.new.config.get(SEED)})
         notes += _new_reasons(m)
         if rate := m.new.record.get("sample_rate"):
             notes.append(f"{_where(m)}The run was scored at {rate / 1000:g} kHz.")

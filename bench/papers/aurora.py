@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bench.errors import BenchError
 from bench.papers.layout import Exhibit, View, curve_figure
 from bench.report.curves import Panel
 from bench.report.tables import NO_VALUE, Cell, Column, TextTable
@@ -21,6 +22,8 @@ def baseline(view: View) -> list[Exhibit]:
     measured = view.lines("noise_snr", "accuracy").query("system == @NOISY")
     printed = view.experiment.printed or {}
     official = pd.DataFrame(printed).rename_axis(index="snr_db", columns="noise")
+    if measured.empty:
+        raise BenchError("the official table needs noisy speech: leave snrs_db as it is")
     return [
         replace(_figure(view, measured, official), name="aurora2_curves"),
         _table(view, measured, official),
@@ -72,7 +75,8 @@ def _table(view: View, measured: pd.DataFrame, official: pd.DataFrame) -> Exhibi
     notes = [
         f"Under each noise: this run. {view.data} The clean row pools all of its utterances.",
         "Official: AURORA-2's set A with the ETSI front end. With HCopy's features, as here, its "
-        "averages are 69.86, 50.24, 59.87 and 64.53, or 61.13 in all.",
+        "0 to 20 dB averages are 69.86 (subway), 50.24 (babble), 59.87 (car), 64.53 (exhibition) "
+        "and 61.13 (all).",
     ]
     numbers = pd.concat(sides, names=["source", "snr"]).reset_index()
     title += " (synthetic data)" if view.protocol.synthetic else ""

@@ -244,8 +244,8 @@ def _evidence(
         sentences.append(f"A system failed on some rows in {counted(failed, 'comparison')}.")
     if by_level := sum(c.depends_on_level for c in comparisons):
         sentences.append(f"The level accounts for {counted(by_level, 'difference')}.")
-    if deciding and deciding.outliers:
-        sentences.append(f"It has {counted(deciding.outliers, 'outlier')} drawn in.")
+    if clipped := sum(c.outliers > 0 for c in comparisons):
+        sentences.append(f"Outliers were clipped in {counted(clipped, 'comparison')}.")
     if any(c.utterances < FEWEST_UTTERANCES for c in comparisons):
         sentences.append(f"A verdict needs {FEWEST_UTTERANCES} utterances.")
     if missing:

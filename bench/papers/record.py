@@ -97,10 +97,11 @@ def lay_out_run(
     record: Record, experiment: Experiment, analysis: Analysis, reduced: str, folder: Path
 ) -> None:
     """Write the layout's files, numbered if the run has several protocols."""
+    corpora = (_source(each.source.record["config"]["corpus"]) for each in analysis.protocols)
+    record.corpus = " and ".join(dict.fromkeys(corpora))  # A verdict must hold on all of them.
     for number, protocol in enumerate(analysis.protocols, 1):
         data = _data_sentence(analysis.run, protocol) + reduced
         record.data.append(data)
-        record.corpus = _source(protocol.source.record["config"]["corpus"])
         record.notes += _credits(protocol.source.record["config"])
         if experiment.layout:
             suffix = f"_{number}" if len(analysis.protocols) > 1 else ""

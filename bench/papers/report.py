@@ -46,7 +46,8 @@ def write_claims(records: Sequence[Record], folder: Path) -> list[str]:
 def write(runs: Mapping[Path, Record], folder: Path) -> None:
     """Copy each experiment's figures and tables into the folder, and write the pages."""
     repeated = Counter((record.name, record.corpus) for record in runs.values())
-    refuse([f"{name} is in {n} of the runs" for (name, _), n in repeated.items() if n > 1][:1])
+    twice = [(key, n) for key, n in repeated.items() if n > 1]
+    refuse([f"{name} on {corpus} is in {n} of the runs" for (name, corpus), n in twice[:1]])
     records = _with_own_files(list(runs.values()))
     all_files = Counter(name for record in records for name in record.files)
     refuse([f"{name} is in {n} of the runs" for name, n in all_files.items() if n > 1][:1])

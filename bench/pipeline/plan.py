@@ -83,6 +83,10 @@ class Benchmark:
     @classmethod
     def of(cls, protocol: Protocol, systems: Sequence[System]) -> "Benchmark":
         systems = [INPUT, *systems] if protocol.dataset.has_input else list(systems)
+        every_mixture = [mixture for part in protocol.parts for mixture in part.dataset.mixtures]
+        for system in systems:
+            if isinstance(system.denoiser, Lookup):
+                system.denoiser.check(every_mixture)
         rows = rows_of(protocol, systems)
         on_clean = [row for clean in protocol.on_clean_speech() for row in rows_of(clean, [INPUT])]
         return cls(protocol, systems, rows, on_clean)
@@ -136,7 +140,8 @@ def plan_run(
     }
 
     benchmarks = []
-    for key, (job, *others) in ((key, own.values()) for key, own in by_seed.items()):
+    for key, own in by_seed.items():
+        job, *others = own.values()
         datasets = [dataset_of(selection) for selection in selections[key]]
         protocol = Protocol.of(job.config, datasets, cache_folder, checks)
         names = [name for name in recorded_keys or job.config if name != "denoiser"]
@@ -177,19 +182,18 @@ def rows_of(protocol: Protocol, systems: Iterable[System]) -> list[Row]:
 def _rows_of_system(protocol: Protocol, system: System) -> list[Row]:
     """A system has a model for each speaker and noise type that it is told of."""
     dataset, denoiser = protocol.dataset, system.denoiser
-    if isinstance(denoiser, Lookup):
-        denoiser.check(dataset.mixtures)
     if system.needs_reference and not all(each.is_clean for each in dataset.utterances):
         raise BenchError(f"{system.label} needs the clean speech, and there is none")
     knows_speaker = SPEAKER in denoiser.side_information
     knows_noise = NOISE_TYPE in denoiser.side_information
 
-    models: dict[tuple[int, str | None], Model] = {}
+    models: dict[tuple[str | None, str | None], Model] = {}
     rows, data = [], dataset.training_data
     for mixture in dataset.mixtures:
         own = mixture.utterance if knows_speaker and "speech" in denoiser.learns_from else None
         noise = mixture.noise if knows_noise and mixture.snr_db != inf else None
-        key = id(own and data.speech(own)), noise
+        # Sentences that may learn from the same recordings share one model.
+        key = (None if own is None else data.speech(own).digest), noise
         if key not in models:
             learning = data, dataset.seed, protocol.cache
             models[key] = Model.of(system, *learning, speaker_of=own, noise=noise)

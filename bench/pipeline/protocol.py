@@ -23,6 +23,7 @@ class Protocol:
 
     `left_out` has a sentence for the scores that were asked for and cannot be had on this data.
     Speaker folds and pooled seeds are `parts`: each has models of its own, and all make one table.
+    The whole has the first seed's dataset, and the first part's scorers stand for all.
     """
 
     dataset: Dataset

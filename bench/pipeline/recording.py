@@ -177,10 +177,6 @@ def _notes(benchmark: Benchmark) -> list[str]:
     notes = [*protocol.left_out]
     for part in protocol.parts:
         notes += part.dataset.training_data.notes(ready_made=dataset.origin.noise == READY_MADE)
-    if len(dataset.folds) > 1:
-        notes.append(
-            f"Speakers are scored in {len(dataset.folds)} folds, each with its own models."
-        )
     for scorer in protocol.scorers:
         notes += scorer.notes([row.outcome.values.get(scorer.name, {}) for row in benchmark.rows])
     return notes

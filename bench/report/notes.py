@@ -11,6 +11,7 @@ import pandas as pd
 from bench.report.analysis import Analysis
 from bench.report.wording import counted, decimals
 from bench.scoring import RELATIVE_PESQ
+from bench.stats.pairing import with_noise
 from bench.store import NOISY, Run
 from bench.store.run import SEED
 
@@ -72,6 +73,8 @@ def _facts(run: Run, record: dict[str, Any]) -> list[str]:
     facts = []
     if record["synthetic"]:
         facts.append("The data is synthetic. Results on real recordings may differ.")
+    if folds := record.get("config", {}).get("folds"):
+        facts.append(f"Speakers are scored in folds, each with its own models (folds={folds}).")
     if (shared := record.get("speakers_shared")) is not None:
         facts.append(f"Training and test share {'' if shared else 'no '}speakers.")
     for name, score in run.scores.items():
@@ -85,7 +88,7 @@ def _facts(run: Run, record: dict[str, Any]) -> list[str]:
 def _averaging(analysis: Analysis) -> list[str]:
     facts = []
     for protocol in analysis.protocols:
-        unit, speakers = protocol.unit, protocol.source.rows["speaker"].unique()
+        unit, speakers = protocol.unit, with_noise(protocol.source.rows)["speaker"].unique()
         utterances = counted(protocol.pooled["utterances"].max(), "utterance")
         sentence = f"Means are over {protocol.scope}, from {utterances}."
         if not protocol.lines("overall").empty and not protocol.lines("clean").empty:
@@ -97,9 +100,7 @@ def _averaging(analysis: Analysis) -> list[str]:
             sentence += f" Intervals resample {resampled}."
             seeds = protocol.source.rows.get(SEED)
             if seeds is not None and seeds.nunique() > 1:
-                sentence += (
-                    f" They also cover the training and the noise of {seeds.nunique()} seeds."
-                )
+                sentence += f" They also cover what differs between the {seeds.nunique()} seeds."
         elif protocol.pooled["mean"].notna().any():
             sentence += f" An interval needs at least two {unit}s."
         facts.append((protocol.label, [sentence]))

@@ -97,9 +97,10 @@ class PairedTable:
                 f"resample={resample} is unknown. Choose utterance or speaker, or auto."
             )
         speakers = self.mixtures["speaker"]
+        count = with_noise(self.mixtures)["speaker"].nunique()
         # Folders that hold the same recordings are conditions, and were only taken for speakers.
         are_people = speakers.groupby(self.clusters("utterance")).nunique().max() == 1
-        return "speaker" if are_people and speakers.nunique() >= FEWEST_SPEAKERS else "utterance"
+        return "speaker" if are_people and count >= FEWEST_SPEAKERS else "utterance"
 
     def samples(self, resample: str) -> Codes:
         """As `clusters`, with a second column for the seed where several are pooled."""
@@ -115,6 +116,12 @@ class PairedTable:
         # Rows have a `reference` where several names stand for one clean recording.
         shared = "reference" in self.mixtures and (self.mixtures["reference"] != "").all()
         return distinct(self.mixtures, ["reference"] if shared else ["speaker", "utterance"])[0]
+
+
+def with_noise(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows behind the headline means: all but clean speech, unless there is nothing else."""
+    is_clean = rows["snr_db"] == np.inf
+    return rows if is_clean.all() else rows[~is_clean]
 
 
 def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> PairedTable:

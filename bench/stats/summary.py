@@ -83,7 +83,10 @@ def _depends_on_level(
 def _means(score: Score, terms: Terms, noisy: Floats, used: Groups, clusters: Codes) -> Columns:
     mean = used.mean(terms.values, terms.weights, clusters)
     if score.counts:
-        mean = _at_least_binomial(mean, used.sum(terms.weights))
+        seeds = (
+            len(np.unique(clusters[:, 1])) if clusters.ndim == 2 else 1
+        )  # Each has the same words.
+        mean = _at_least_binomial(mean, used.sum(terms.weights) / seeds)
     gain = used.difference(terms.values, noisy, terms.weights, clusters)
     return {
         "mean": mean.value,

@@ -96,3 +96,16 @@ def test_the_real_an4_has_its_checksum_and_its_accuracy(data):
     total = rows.sum(numeric_only=True)
     assert (rows.speaker.nunique(), total.words) == (72, 1025)
     assert total.substitutions + total.deletions + total.insertions <= 0.065 * total.words
+
+
+def test_development_sentences_of_the_test_speakers_get_the_same_kind_of_models(an4, dataset):
+    keys = {"root": an4 / "wav", "dev_per_speaker": 1}
+    parts = dataset("folder", keys, folds=3, split="dev").parts()
+    assert [len(part.training_data.general_speech) for part in parts] == [12] * 3
+    assert len(parts[0].training_data.speech(parts[0].utterances[0])) == 1
+
+
+def test_one_speaker_gets_folds_over_sentences(an4, dataset):
+    [part] = dataset("folder", {"root": an4 / "wav/fs1"}, folds=2).parts()
+    first, second = part.utterances
+    assert part.training_data.speech(first).signals == (second.audio,)

@@ -1,12 +1,14 @@
 """Several seeds in one table."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import bench
 from bench import gate, stats, store
+from tests.bench.report.made_up import made_up
 
 
 @pytest.mark.parametrize(("seed_sd", "without_seeds"), [(0, 1), (0.2, 0.9), (1, 0.5)])
@@ -29,7 +31,7 @@ def test_intervals_cover_what_another_seed_does(seed_sd, without_seeds):
 def test_seeds_pool_into_one_table_of_the_rows_that_each_gives_alone(quick):
     words = ["denoiser=wiener", "limit=3", "snrs_db=[5]", "noise.types=[car]", "metrics=[segsnr]"]
     printed = quick(*words, "seed=1,2,3", "out=pooled")[1]
-    assert (printed.count("Means over"), "of 3 seeds" in printed) == (1, True)
+    assert (printed.count("Means over"), "the 3 seeds" in printed) == (1, True)
     quick(*words, "seed=2", "out=alone")
     pooled, alone = store.open_run("pooled"), store.open_run("alone")
     of_one = pooled.rows.query("seed == 2").drop(columns="seed").reset_index(drop=True)
@@ -39,3 +41,11 @@ def test_seeds_pool_into_one_table_of_the_rows_that_each_gives_alone(quick):
     assert list(summary.utterances) == [3, 3]
     pairs = [(pooled, pooled), (alone, pooled), (pooled, alone)]
     assert [gate.compare(*runs).status for runs in pairs] == [0, 0, 1]
+
+
+def test_the_same_words_under_more_seeds_are_no_more_evidence():
+    run = made_up({})
+    rows = run.rows.assign(substitutions=0)
+    thrice = pd.concat([rows.assign(seed=seed) for seed in range(3)])
+    once, pooled = (stats.summarize(store.Run(each, run.meta)) for each in (rows, thrice))
+    assert_allclose(pooled.mean_low, once.mean_low)
