@@ -65,6 +65,11 @@ class Score:
         return f"{self.name}_level_matched"
 
     @property
+    def has_wild_values(self) -> bool:
+        """PESQ misjudges the delay now and then, and so do the scores that are made from it."""
+        return self.name.startswith(("pesq", "csig", "cbak", "covl"))
+
+    @property
     def is_stored(self) -> bool:
         """Whether the rows hold it. Relative PESQ is a statistic of many rows."""
         return self != RELATIVE_PESQ

@@ -26,7 +26,7 @@ MOST_IN_UTTERANCE, MOST_IN_MIXTURE = 45, 60
 LEAST_IN_WORDS, LEAST_ERRORS = 40, 4
 #: PESQ, and what is made from it, gives a wild value now and then. So can a few words. Such a score
 #: is believed only in the median of so many mixtures, or if another of the two kinds agrees.
-ERRATIC, STEADY_FROM = ("pesq", "csig", "cbak", "covl"), 3
+STEADY_FROM = 3
 #: Output that no longer resembles its input needs only this drop.
 LEAST_IF_UNLIKE = 5
 _MOST_NAMED = 8
@@ -43,7 +43,7 @@ class _Drops:
 
     @property
     def is_erratic(self) -> bool:
-        return bool(self.score.counts) or self.score.name.startswith(ERRATIC)
+        return bool(self.score.counts) or self.score.has_wild_values
 
 
 def ruined(match: Match, sizes: Mapping[str, float]) -> Iterator[Alarm]:

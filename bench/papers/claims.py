@@ -77,7 +77,7 @@ def judge(run: Run, experiment: Experiment) -> list[Finding]:
         if comparisons:
             p_for[i] = 1 if missing else max(c.p_for for c in comparisons)
             p_against[i] = holm(np.array([c.p_against for c in comparisons])).min()
-            p_partly[i] = holm(np.array([c.p_for for c in comparisons])).min()
+            p_partly[i] = min(c.p_for for c in comparisons)
     p = holm(np.minimum(p_for, p_against))
     cases = [np.isnan(p), p >= ALPHA, p_for < p_against, p_partly < ALPHA]
     verdicts = np.select(cases, ["untested", "inconclusive", "reproduced", "mixed"], "contradicted")

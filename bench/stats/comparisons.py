@@ -32,8 +32,8 @@ def paired_difference(
 
     A row that both sides lack the score for is left out. If one side alone lacks it, or lacks the
     row, the difference is NaN: the rows that remain would flatter that side. `less` is taken off
-    the difference, so that `p` tests it against that value in place of zero. `tamed` draws a
-    mixture's wild difference in toward the others', and counts those in the column `outliers`.
+    the difference, so that `p` tests it against that value in place of zero. `tamed` clips a
+    mixture's wild difference in PESQ, and counts those in the column `outliers`.
 
     Returns
     -------
@@ -50,7 +50,7 @@ def paired_difference(
     used = groups.within(terms.usable)
     clusters = table.samples("utterance" if each_speaker else resample)
     outliers = np.zeros(len(ours), bool)
-    if tamed and not score.counts:
+    if tamed and score.has_wild_values:
         difference = used.winsorised(ours - theirs, _LEAST_WILD * score.min_effect)
         outliers = np.abs(difference - (ours - theirs)) > 0
         ours = np.where(outliers, theirs + difference, ours)
