@@ -51,9 +51,11 @@ def ruined(match: Match, sizes: Mapping[str, float]) -> Iterator[Alarm]:
     utterances = match.old.clusters("utterance")
     is_steady = np.bincount(utterances)[utterances] >= STEADY_FROM
     for index, system in enumerate(match.old.table.names):
+        if system == NOISY:
+            continue
         by_utterance = _drops(match, index, utterances, sizes, MOST_IN_UTTERANCE)
         by_mixture = _drops(match, index, np.arange(len(utterances)), sizes, MOST_IN_MIXTURE)
-        if system == NOISY or not by_mixture:
+        if not by_mixture:
             continue
         is_ruined = _any(each.is_deep for each in by_utterance) & is_steady
         is_ruined |= _ruined_mixtures(by_mixture, _newly_unlike(match, index))

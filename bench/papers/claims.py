@@ -11,9 +11,9 @@ from bench.report.wording import counted, decimals
 from bench.scoring import Score
 from bench.stats import holm, paired_difference
 from bench.stats.intervals import ALPHA, Floats
-from bench.stats.pairing import MIXTURE_KEYS
+from bench.stats.pairing import MIXTURE_KEYS, with_seed
 from bench.store import NOISY, Run
-from bench.store.run import SEED, settings_text, value_text
+from bench.store.run import settings_text, value_text
 
 VERDICTS = ("reproduced", "mixed", "contradicted", "inconclusive", "untested")
 #: With fewer, even all of them agreeing happens by luck more than 5% of the time, so a verdict
@@ -154,8 +154,7 @@ def _within(rows: pd.DataFrame, conditions: Filter) -> pd.DataFrame:
 
 def _scorable(rows: pd.DataFrame, score: Score, keys: list[str]) -> pd.DataFrame:
     """Without the mixtures on which even the noisy input has no score."""
-    keys = list(dict.fromkeys([*keys, SEED] if SEED in rows else keys))
-    mixture = rows.groupby(keys, dropna=False).ngroup()
+    mixture = rows.groupby(with_seed(keys, rows), dropna=False).ngroup()
     blank = rows[score.columns[0]].isna() & (rows["system"] == NOISY)
     return rows[~mixture.isin(mixture[blank])]
 

@@ -124,9 +124,14 @@ def with_noise(rows: pd.DataFrame) -> pd.DataFrame:
     return rows if is_clean.all() else rows[~is_clean]
 
 
+def with_seed(keys: Sequence[str], rows: pd.DataFrame) -> list[str]:
+    """The columns that name a mixture: `keys`, and the seed where the rows have one."""
+    return list(dict.fromkeys([*keys, SEED] if SEED in rows else keys))
+
+
 def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> PairedTable:
     """Pair the rows that agree in the columns `on`, and in their seed."""
-    on = list(dict.fromkeys([*on, SEED] if SEED in rows else on))
+    on = with_seed(on, rows)
     system, systems = distinct(rows, ["system"])
     mixture, mixtures = distinct(rows, on)
     repeated = pd.Index(system * len(mixtures) + mixture).duplicated()

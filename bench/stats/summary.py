@@ -83,9 +83,8 @@ def _depends_on_level(
 def _means(score: Score, terms: Terms, noisy: Floats, used: Groups, clusters: Codes) -> Columns:
     mean = used.mean(terms.values, terms.weights, clusters)
     if score.counts:
-        seeds = (
-            len(np.unique(clusters[:, 1])) if clusters.ndim == 2 else 1
-        )  # Each has the same words.
+        # Each seed has the same words.
+        seeds = len(np.unique(clusters[:, 1])) if clusters.ndim == 2 else 1
         mean = _at_least_binomial(mean, used.sum(terms.weights) / seeds)
     gain = used.difference(terms.values, noisy, terms.weights, clusters)
     return {
