@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bench.api.enhance import enhance
     from bench.api.evaluate import evaluate
+    from bench.api.export import export
     from bench.api.mix import mix
     from bench.api.results import Results
     from bench.api.run import run
@@ -13,11 +14,12 @@ if TYPE_CHECKING:
     from bench.api.tune import tune
     from bench.store import load
 
-__all__ = ["Results", "enhance", "evaluate", "load", "mix", "run", "score", "tune"]
+__all__ = ["Results", "enhance", "evaluate", "export", "load", "mix", "run", "score", "tune"]
 _HOMES = {
     "Results": "bench.api.results",
     "enhance": "bench.api.enhance",
     "evaluate": "bench.api.evaluate",
+    "export": "bench.api.export",
     "load": "bench.store",
     "mix": "bench.api.mix",
     "run": "bench.api.run",

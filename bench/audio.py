@@ -95,6 +95,21 @@ def read(
     return samples, rate
 
 
+@dataclass(frozen=True)
+class Header:
+    sample_rate: int
+    channels: int
+    frames: int
+
+
+def read_header(path: Path) -> Header:
+    try:
+        info = soundfile.info(path)
+    except soundfile.LibsndfileError as error:
+        raise BenchError(f"{path} cannot be read as audio: {error.error_string}") from error
+    return Header(info.samplerate, info.channels, info.frames)
+
+
 def write_float(path: Path, audio: Audio, sample_rate: int, comment: str = "") -> None:
     """Write a 32-bit float WAV, which neither clips nor rounds."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -131,21 +146,23 @@ def pieces(audio: Audio, sample_rate: int, longest_s: int) -> list[slice]:
 
 @dataclass(frozen=True)
 class Clip:
-    """An audio file, or samples start..stop of it, with its channels averaged."""
+    """An audio file, or samples start..stop of it. Without a `channel`, all are averaged."""
 
     path: Path
     start: int = 0
     stop: int | None = None
+    channel: int | None = None
 
     def decode(self) -> tuple[Audio, int]:
         samples, rate = read(self.path, self.start, self.stop)
-        return samples.mean(axis=1), rate
+        chosen = samples if self.channel is None else samples[:, [self.channel]]
+        return chosen.mean(axis=1), rate
 
     @cached_property
     def _identity(self) -> tuple[str, int, int]:
         audio, rate = self.decode()
         if not audio.any():
-            raise BenchError(f"{self.path} is silent")
+            raise BenchError(f"{self} is silent")
         return fingerprint(audio, rate), rate, len(audio)
 
     @property
@@ -161,7 +178,8 @@ class Clip:
         return self._identity[2] / self.sample_rate
 
     def __str__(self) -> str:
-        return str(self.path)
+        part = "" if self.stop is None else f", samples {self.start} to {self.stop},"
+        return f"{self.path}{part}"
 
     def read(self, sample_rate: int) -> Audio:
         audio, rate = self.decode()

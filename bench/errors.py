@@ -17,6 +17,10 @@ class NotScorable(BenchError):
     """A scorer does not suit the data at all. The run goes on without it, and says why."""
 
 
+class NoReference(NotScorable):
+    """A scorer needs audio that the data lacks, such as the clean speech."""
+
+
 class CacheError(BenchError):
     """Results cannot be kept, or not safely. This stops the run: it is no fault of one row."""
 

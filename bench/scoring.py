@@ -17,13 +17,14 @@ Values = dict[str, Any]
 
 @dataclass(frozen=True)
 class Rate:
-    """The columns of a score that is pooled from counts: 100 (total - errors) / total.
+    """The columns of a score that is pooled from counts, since a mean of rates would be wrong.
 
-    Such a score has no column of its own, since a mean of the rows' rates would be wrong.
+    It is 100 errors / total if it `is_error_rate`, and otherwise what that leaves of 100.
     """
 
     total: str
     errors: tuple[str, ...]
+    is_error_rate: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -31,8 +32,8 @@ class Rate:
 
     def terms(self, columns: Mapping[str, Any]) -> tuple[Any, Any]:
         """The numerator and the denominator, from one row's numbers or from arrays of them."""
-        total = columns[self.total]
-        return 100 * (total - sum(columns[name] for name in self.errors)), total
+        total, errors = columns[self.total], sum(columns[name] for name in self.errors)
+        return 100 * (errors if self.is_error_rate else total - errors), total
 
 
 #: For a score that comes with no word of its columns: from an early run.json, or as a bare name.
@@ -120,7 +121,11 @@ class Sample:
     output: "Audio"
     sample_rate: int
     reference: "Audio | None" = None
-    transcript: tuple[str, ...] | None = None
+    noisy: "Audio | None" = None
+
+
+#: What a scorer measures in each sample of a batch.
+Measure = Callable[[Sequence[Sample]], list[Values]]
 
 
 class Scorer(ABC):
@@ -131,8 +136,13 @@ class Scorer(ABC):
     #: Unless a gain cannot change its scores, it also scores each output at a matched level.
     ignores_level: bool
 
-    needs_reference: ClassVar[bool] = False
-    needs_transcript: ClassVar[bool] = False
+    needs_reference: bool = False
+    needs_noisy_input: bool = False
+    #: The most samples that it measures in one call.
+    batch_size: int = 1
+    #: Whether it holds a model on a GPU. It then runs in the main process, so there is one copy.
+    uses_gpu: bool = False
+
     #: Whether `fit` is slow or may fail, and so is tried once before any row is scored.
     trains: ClassVar[bool] = False
     #: Whether a run also measures it on the clean speech, as a yardstick for the rest.
@@ -143,7 +153,10 @@ class Scorer(ABC):
     @property
     @abstractmethod
     def digest(self) -> str:
-        """A hash of all that we can see its values to depend on, the sample apart."""
+        """A hash of all that we can see its measurements to depend on, the sample apart.
+
+        Scorers with one digest share one measurement, as `wer` and `cer` do.
+        """
 
     @property
     def is_cached(self) -> bool:
@@ -151,8 +164,16 @@ class Scorer(ABC):
         return True
 
     @abstractmethod
-    def fit(self) -> Callable[[Sample], Values]:
-        """The function that scores a sample, or raises `ScoreError` with the reason why not."""
+    def fit(self) -> Measure:
+        """The function that measures samples, or raises `ScoreError` with the reason why not."""
+
+    def obstacle(self, transcript: tuple[str, ...] | None) -> str | None:
+        """Why no output can be scored against this transcript, if none can."""
+        return None
+
+    def values(self, measured: Values, transcript: tuple[str, ...] | None) -> Values:
+        """A row's columns from its measurement. This step is quick, and is never cached."""
+        return measured
 
     @property
     def code(self) -> list[str]:

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from types import NoneType, UnionType
@@ -21,8 +22,14 @@ CACHE_VERSION = "cache_version"
 #: Keys of a configuration file that describe it, and are not parameters.
 DESCRIPTIVE = (
     *("_target_", "name", "about", "licence", "search"),
-    *("default_limit", "default_folds", CACHE_VERSION),
+    *("default_limit", "default_folds", "default_metrics", CACHE_VERSION),
 )
+MIX_BACK, NORMALISER = "mix_back", "normaliser"
+#: Keys that any denoiser or recognizer takes, with their defaults. The harness applies them.
+COMMON_KEYS: dict[str, dict[str, Any]] = {
+    "denoiser": {MIX_BACK: 0},
+    "recognizer": {NORMALISER: "auto"},
+}
 
 _KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 
@@ -33,6 +40,8 @@ class Job:
 
     config: Config
     swept: dict[str, Any]
+    #: Whether the user chose the metrics, in place of taking the default ones.
+    names_metrics: bool = False
 
 
 def locate(name: str, where: str) -> Any:
@@ -43,8 +52,25 @@ def locate(name: str, where: str) -> Any:
         raise BenchError(f"{where}: cannot load {name}: {describe(error)}") from error
 
 
-def parameters(config: Config) -> dict[str, Any]:
-    return {key: value for key, value in config.items() if key not in DESCRIPTIVE}
+def check_signature(function: Any, name: str, options: Config, first: str = "noisy") -> None:
+    """Raise unless a user's function can be called with audio, its rate and these options."""
+    try:
+        with suppress(ValueError):  # Compiled functions may have no signature.
+            inspect.signature(function).bind(first, "sample_rate", **options)
+    except TypeError as error:
+        call = ", ".join([first, "sample_rate", *(f"{option}=..." for option in options)])
+        raise BenchError(f"cannot call {name}({call}): {error}") from error
+
+
+def parameters(config: Config, group: str = "") -> dict[str, Any]:
+    """The keys that set something. With `group`, only those that the class itself is given."""
+    others = {*DESCRIPTIVE, *COMMON_KEYS.get(group, ())}
+    return {key: value for key, value in config.items() if key not in others}
+
+
+def common_key(config: Config, group: str, key: str, hint: Any) -> Any:
+    """The value of one of the `COMMON_KEYS`, checked against its type."""
+    return _coerce(config.get(key, COMMON_KEYS[group][key]), hint, f"{group}.{key}")
 
 
 def build(config: Config, group: str) -> Any:
@@ -52,7 +78,11 @@ def build(config: Config, group: str) -> Any:
     where = f"{group}={config.get('name')}"
     if "_target_" not in config:
         raise BenchError(f"{where}: its file needs a _target_, the dotted name of a class")
-    return construct(locate(config["_target_"], where), parameters(config), f"{group}.", where)
+    cls = locate(config["_target_"], where)
+    for key in COMMON_KEYS.get(group, ()):
+        if key in config and key in inspect.signature(cls).parameters:
+            raise BenchError(f"{where}: every {group} has the key {key}, so rename your own")
+    return construct(cls, parameters(config, group), f"{group}.", where)
 
 
 def construct(cls: Any, values: Config, prefix: str, where: str = "") -> Any:

@@ -13,12 +13,11 @@ from bench.config.arguments import Arguments, as_path
 from bench.corpus.selection import Selection
 from bench.errors import BenchError, refuse
 from bench.pipeline.enhancement import enhance_file, format_of
+from bench.pipeline.failures import Failure, attempt
 from bench.pipeline.fitting import Model
 from bench.pipeline.plan import system_of
 from bench.pipeline.protocol import salted_cache
 from bench.pipeline.run import Pipeline
-from bench.pipeline.tasks import attempt
-from bench.pipeline.workers import Failure
 from bench.settings import from_config
 from bench.systems import Lookup, System
 from denoisers.base import Training
@@ -51,7 +50,7 @@ def enhance(
     rates = _rates(list(targets))
     job = sweep.single_job(arguments, "enhance", defaults=["noise.types=null"])
     pipeline, system = Pipeline(job.config), system_of(job)
-    if isinstance(system.denoiser, Lookup) or system.needs_reference:
+    if isinstance(system.validate(), Lookup) or system.needs_reference:
         raise BenchError(f"denoiser={system.label} needs a benchmark's clean audio or mixtures")
     model_at = _models(system, from_config(Selection, job.config), pipeline.options.cache_folder)
     calls = {
@@ -80,7 +79,8 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
     def trained(rate: int) -> Model:
         data = replace(selection, sample_rate=rate).training_data()  # type: ignore[arg-type]
         if selection.folds and not data.manifest.split("train"):  # Nothing is tested here.
-            everything = tuple(replace(each, split="train") for each in data.manifest.utterances)
+            clean = [each for each in data.manifest.utterances if each.is_clean]
+            everything = tuple(replace(each, split="train") for each in clean)
             data = replace(
                 data, manifest=replace(data.manifest, utterances=everything), held_out=[]
             )

@@ -1,5 +1,6 @@
 """`bench.evaluate`: the user's own callables, and built-in denoisers, on arrays or on a corpus."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,9 +17,9 @@ from bench.corpus.manifest import Mixture
 from bench.corpus.selection import Selection
 from bench.errors import BenchError, refuse
 from bench.outside.live_function import LiveFunction, live_system
-from bench.pipeline.plan import Plan, plan_run, system_of
+from bench.pipeline.plan import Plan, label_of, plan_run, system_of
 from bench.pipeline.run import Pipeline
-from bench.settings import Job
+from bench.settings import MIX_BACK, Job
 from bench.systems import INPUT, System
 
 #: A function `f(noisy, sample_rate) -> audio`, or the name of a built-in denoiser.
@@ -27,7 +28,7 @@ Denoising = Callable[..., Any] | str
 #: The keys that mean something when the arrays take the place of a corpus.
 ARRAY_KEYS = (
     *("denoiser", "noise", "training_speech", "recognizer", "metrics", "seed", "sample_rate"),
-    *("resample", "out", "cache", "cache_audio_gb", "workers", "dask"),
+    *("resample", "out", "cache", "cache_audio_gb", "workers", "device", "dask"),
 )
 _ARRAYS = Origin(corpus="arrays", noise=READY_MADE, split="test", synthetic=False)
 
@@ -52,7 +53,7 @@ def evaluate(
         was given, or the name of a built-in denoiser. A callable is run in this process.
     noisy, clean
         Lists of one-dimensional float arrays on the ±1 scale. Without `noisy`, the audio is that of
-        a run with the same `overrides`. Without `clean`, only words can be scored.
+        a run with the same `overrides`. Without `clean`, the scores are words and DNSMOS.
     sample_rate
         The arrays' rate in Hz. Callables hear them at this rate.
     transcripts, speakers
@@ -84,10 +85,14 @@ def evaluate(
     command = f"bench.evaluate({', '.join(systems)}) {' '.join(arguments.settings)}".strip()
     folder = destination(jobs[0], command)
     pipeline = Pipeline(jobs[0].config)
+    built = {
+        label: each if isinstance(each, str) else live_system(label, each, audio.sample_rate)
+        for label, each in systems.items()
+    }
     plan = plan_run(
         jobs,
         pipeline.options.cache_folder,
-        systems_of=partial(_systems_of, systems, audio.sample_rate),
+        systems_of=partial(_systems_of, built),
         dataset_of=audio.dataset_of,
         recorded_keys=audio.recorded_keys,
     )
@@ -159,7 +164,7 @@ def _own_overrides(
     own = []
     if built_in := [system for system in systems.values() if isinstance(system, str)]:
         own.append(f"denoiser={','.join(map(repr, built_in))}")
-    elif keys := [key for key in arguments.keys if key.startswith("denoiser.")]:
+    elif keys := [key for key in arguments.keys if re.match(rf"denoiser\.(?!{MIX_BACK}$)", key)]:
         raise BenchError(f"{keys[0]} is for a built-in denoiser, and none is among the systems")
     if metrics is not None:
         if "metrics" in arguments.keys:
@@ -176,14 +181,15 @@ def _refuse_without_noisy(**arguments: object) -> None:
         raise BenchError(f"{given[0]} belongs to arrays: add noisy=[...], the audio to denoise")
 
 
-def _systems_of(
-    systems: Mapping[str, Denoising], sample_rate: int | None, job: Job
-) -> Iterator[System]:
-    """Every callable, and those built-in denoisers that this job sets."""
+def _systems_of(systems: Mapping[str, System | str], job: Job) -> Iterator[System]:
+    """Those built-in denoisers that this job sets, and every callable with its `mix_back`."""
+    config, key = job.config["denoiser"], f"denoiser.{MIX_BACK}"
     for label, system in systems.items():
-        if not isinstance(system, str):
-            yield live_system(label, system, sample_rate)
-        elif system == job.config["denoiser"]["name"]:
+        if isinstance(system, System):
+            swept = {key: job.swept[key]} if key in job.swept else {}
+            own = {**system.config, **({MIX_BACK: config[MIX_BACK]} if MIX_BACK in config else {})}
+            yield replace(system, label=label_of(label, swept), config=own, swept=swept)
+        elif system == config["name"]:
             yield system_of(job, label)
 
 

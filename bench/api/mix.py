@@ -30,19 +30,24 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
     arguments.allow_only("mix", KEYS)
     check_free(folder)
     dataset = from_config(Selection, sweep.single_job(arguments, "mix").config).load()
-    clean = {each.name: f"clean/{each.name.replace('/', '_')}.wav" for each in dataset.utterances}
+    references = [each for each in dataset.utterances if each.is_clean]
+    clean = {each.name: f"clean/{each.name.replace('/', '_')}.wav" for each in references}
     if len({name.casefold() for name in clean.values()}) < len(clean):
         raise BenchError("two utterances would get the same file name: rename one")
 
     rows, rate, label = [], dataset.rate, _label(dataset)
-    for utterance in dataset.utterances:
+    for utterance in references:
         write_float(folder / clean[utterance.name], utterance.audio.read(rate), rate, label)
     with progress.showing() as bar:
         bar.stage("Mixing", len(dataset.mixtures))
         for mixture in dataset.mixtures:
             utterance, noisy = mixture.utterance, f"noisy/{file_stem(mixture)}.wav"
             write_float(folder / noisy, mixture.audio.read(rate), rate, label)
-            paths = {"clean": clean[utterance.name], "noisy": noisy, "speaker": utterance.speaker}
+            paths = {
+                "clean": clean.get(utterance.name, ""),
+                "noisy": noisy,
+                "speaker": utterance.speaker,
+            }
             condition = {"noise": mixture.noise, "snr_db": mixture.snr_db}
             rows.append({**paths, **condition, "transcript": " ".join(utterance.words or ())})
             bar.advance()

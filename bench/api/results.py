@@ -15,8 +15,9 @@ from bench.errors import BenchError, unknown
 from bench.files import claimed, write_file
 from bench.pipeline.options import RunOptions
 from bench.pipeline.run import Finished
-from bench.report import dashboard, markup, notes, tables
+from bench.report import answer, dashboard, markup, notes, tables
 from bench.report.analysis import Analysis
+from bench.report.made_worse import made_worse
 from bench.scoring import Score
 from bench.store.spreadsheet import csv_text
 
@@ -56,6 +57,18 @@ class Results:
     def comparisons(self) -> pd.DataFrame:
         """comparisons.csv: a paired test for each pair of systems and each score."""
         return self.analysis.comparisons.copy()
+
+    @property
+    def answer(self) -> str:
+        """Whether denoising helps, in a paragraph for each recognizer. Empty without words."""
+        return "\n".join(answer.of(self.analysis).paragraphs)
+
+    @property
+    def made_worse(self) -> pd.DataFrame:
+        """worse.csv: where a system added word errors, with the words before and after."""
+        if (rows := made_worse(self.analysis)) is None:
+            raise BenchError("this run has no recognized words of a noisy input")
+        return rows
 
     def table(
         self,
@@ -143,4 +156,6 @@ class Results:
         return text.getvalue().strip("\n")
 
     def _repr_html_(self) -> str:
-        return markup.html(tables.for_terminal(self.analysis), notes.for_terminal(self.analysis))
+        plain = answer.of(self.analysis)
+        shown = tables.for_terminal(self.analysis) + plain.tables
+        return markup.html(shown, notes.for_terminal(self.analysis) + plain.paragraphs)

@@ -1,5 +1,6 @@
 """`score`: a run whose one system looks its output up among files that were processed elsewhere."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from bench.api.destination import destination
@@ -11,31 +12,46 @@ from bench.corpus.dataset import Origin
 from bench.corpus.manifest import Mixture
 from bench.metrics.swapped import SwapCheck
 from bench.outside.processed import PROCESSED, processed_files
+from bench.outside.transcripts import with_transcripts
 from bench.pipeline.plan import plan_run
 from bench.pipeline.run import Pipeline
 
-KEYS = ("metrics", "sample_rate", "out", "cache", "workers", "seed")
+KEYS = ("metrics", "recognizer", "sample_rate", "out", "cache", "workers", "device", "seed")
 #: The default metrics that need no transcript.
 METRICS_WITHOUT_WORDS = "metrics=[pesq,segsnr,stoi]"
+_WITH_WORDS = "metrics=[pesq,segsnr,stoi,wer]"
 _ORIGIN = Origin(corpus="files", noise="", split="", synthetic=False)
 
 
+@dataclass(frozen=True)
+class _Options:
+    transcripts: Path | None = None
+
+
 def score(
-    clean: str | Path, processed: str | Path, *overrides: str, always_save: bool = False
+    clean: str | Path | None, processed: str | Path, *overrides: str, always_save: bool = False
 ) -> Results:
-    """Score a file or a folder against the clean file or folder.
+    """Score a file or a folder against the clean file or folder, or with `None` for that.
 
     The run is saved if `out=FOLDER` is among the overrides. With `always_save`, a new folder under
     results/ stands in for that, as on the command line.
 
     >>> score("clean", "enhanced", "metrics=[pesq,estoi]").table()  # doctest: +SKIP
+    >>> score(None, "enhanced", "transcripts=text", "recognizer=whisper")  # doctest: +SKIP
     """
     arguments = Arguments.of_call("score", overrides)
-    arguments.allow_only("score", KEYS)
-    clean, processed = as_path("clean", clean), as_path("processed", processed)
-    mixtures = processed_files(clean, processed)
-    job = sweep.single_job(arguments, "score", [METRICS_WITHOUT_WORDS])
-    command = arguments.command("score", clean, processed)
+    arguments.allow_only("score", (*KEYS, "transcripts"))
+    listing = arguments.only("transcripts").options(_Options).transcripts
+    clean = None if clean is None else as_path("clean", clean)
+    processed = as_path("processed", processed)
+    files = processed_files(clean, processed)
+    wants_words = listing or any(key.startswith("recognizer") for key in arguments.keys)
+    default_metrics = _WITH_WORDS if wants_words else METRICS_WITHOUT_WORDS
+    job = sweep.single_job(arguments.without("transcripts"), "score", [default_metrics])
+    if any(metric.get("from_recognizer") for metric in job.config["metrics"]):
+        files = with_transcripts(files, listing)
+    mixtures: list[Mixture] = list(files)
+    command = arguments.command("score", *filter(None, [clean]), processed)
     folder = destination(job, command, "score" if always_save else None)
 
     pipeline = Pipeline(job.config)
@@ -44,11 +60,11 @@ def score(
         pipeline.options.cache_folder,
         systems_of=lambda _: [PROCESSED],
         dataset_of=lambda selection: selection.given(mixtures, _ORIGIN),
-        checks=[SwapCheck()],
+        checks=[SwapCheck()] if clean else [],
         recorded_keys=KEYS,
     )
     finished = pipeline.run(plan)
-    finished.run.meta["notes"] += _unused_references(clean, mixtures)
+    finished.run.meta["notes"] += _unused_references(clean, mixtures) if clean else []
     results = Results(finished, pipeline.options, command)
     if folder:
         results.save(folder.path())

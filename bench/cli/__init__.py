@@ -11,9 +11,10 @@ Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
 
   python -m bench [KEY=VALUE ...]          denoise, score and write a run's folder
   python -m bench experiment=NAME          a paper's figure or table; experiment=papers for all
-  python -m bench score CLEAN PROCESSED    score two files or two folders
+  python -m bench score [CLEAN] PROCESSED  score files or folders, with or without references
   python -m bench enhance IN OUT           denoise a file or a folder
   python -m bench mix OUT                  write the test mixtures as audio
+  python -m bench export RUN OUT ...       write the audio of chosen rows, as with worse=true
   python -m bench report RUN... [out=DIR]  a dashboard over runs; one run is rebuilt in place
   python -m bench papers RUN... [out=DIR]  one report over experiments: figures and claims
   python -m bench compare BASELINE RUN     exit 0 fine, 1 regression, 2 not comparable
@@ -25,9 +26,8 @@ Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
 Keys (commas sweep any of them into one table)
   denoiser=ss,ond,vadnd                    denoiser.alpha_h=0,0.5,1
   corpus=fsdd corpus.root=DIR              noise=folder noise.root=DIR
-  snrs_db=[0,5]                            metrics=[pesq,segsnr,stoi,accuracy]
-  limit=20  seed=0  workers=2              split=dev  out=DIR  cache=DIR
-
+  snrs_db=[0,5]  limit=20  seed=0          metrics=[pesq,segsnr,stoi,wer]
+  corpus=kaldi  recognizer=whisper         workers=2  split=dev  out=DIR  cache=DIR
   --cfg             print the resolved configuration, with every key, and stop
   --config-dir DIR  also look for your own denoiser/NAME.yaml, corpus/NAME.yaml, ... there
 """
@@ -38,6 +38,7 @@ VERBS = {
     "score": "bench.cli.runs:score",
     "enhance": "bench.cli.audio:enhance",
     "mix": "bench.cli.audio:mix",
+    "export": "bench.cli.audio:export",
     "report": "bench.cli.reports:report",
     "papers": "bench.cli.reports:papers",
     "compare": "bench.cli.gate:compare",

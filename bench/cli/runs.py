@@ -14,8 +14,9 @@ from bench.cli import VERBS
 from bench.config import sweep
 from bench.config.arguments import Arguments
 from bench.errors import unknown
+from bench.report import made_worse
 
-SCORE_USAGE = "python -m bench score CLEAN PROCESSED [metrics=[...]] [out=DIR]"
+SCORE_USAGE = "python -m bench score [CLEAN] PROCESSED [metrics=[...]] [transcripts=FILE] [out=DIR]"
 TUNE_USAGE = "python -m bench tune OUT denoiser=NAME,... [tune.score=pesq_raw] [tune.trials=30] ..."
 
 
@@ -34,8 +35,10 @@ def benchmark(words: list[str]) -> int:
 
 def score(words: list[str]) -> int:
     arguments = Arguments.parse(words)
-    clean, processed = arguments.expect(SCORE_USAGE, 2)
-    results = bench.score(clean, processed, *arguments.settings, always_save=True)
+    *clean, processed = arguments.expect(SCORE_USAGE, 1 if len(arguments.paths) == 1 else 2)
+    results = bench.score(
+        clean[0] if clean else None, processed, *arguments.settings, always_save=True
+    )
     _show(results)
     return _status(results.problems, results)
 
@@ -80,6 +83,8 @@ def _show_configurations(arguments: Arguments) -> int:
 def _show(results: Results) -> None:
     report.show(results.analysis)
     if results.folder:
+        if (worse := results.folder / made_worse.FILE).exists():
+            print(f"The utterances that each system made worse are in {worse}")
         print(f"Results are in {results.folder}")
 
 

@@ -101,10 +101,15 @@ class Arguments:
                 raise BenchError(f"{key} is given more than once. To run each, use {each}")
             print(f"{key} is given more than once: {key}={given[-1]} counts.", file=sys.stderr)
 
-    def without(self, key: str) -> "Arguments":
-        """The same, less the overrides of a top-level key."""
-        kept = [word for word in self.overrides if key_of(word).partition(".")[0] != key]
+    def without(self, *keys: str) -> "Arguments":
+        """The same, less the overrides of these top-level keys."""
+        kept = [word for word in self.overrides if key_of(word).partition(".")[0] not in keys]
         return replace(self, overrides=kept)
+
+    def only(self, *keys: str) -> "Arguments":
+        """The same, with only the overrides of these top-level keys."""
+        others = self.without(*keys).overrides
+        return replace(self, overrides=[word for word in self.overrides if word not in others])
 
     def options(self, kind: type[Settings], prefix: str = "") -> Settings:
         """A command's own keys, which are in no YAML file, as the fields of a dataclass.

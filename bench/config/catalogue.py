@@ -42,6 +42,16 @@ class Catalogue:
         files = sorted(path for folder in folders for path in folder.glob("*.yaml"))
         return {path.stem: path for path in files if not path.stem.startswith(("_", "."))}
 
+    def targets(self, *groups: str) -> set[str]:
+        """The dotted names of the code that these groups' files name."""
+        files = [
+            path
+            for folder in (CONF, *self.own_folders)
+            for g in groups
+            for path in (folder / g).glob("*.yaml")
+        ]
+        return {content["_target_"] for path in files if "_target_" in (content := read_yaml(path))}
+
     def file(self, group: str, name: str) -> Path:
         choices = self.choices(group)
         if name not in choices:

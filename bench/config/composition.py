@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from bench.config.catalogue import CONF, Catalogue, read_yaml
 from bench.config.overrides import Axis
 from bench.errors import BenchError
-from bench.settings import CACHE_VERSION, DESCRIPTIVE
+from bench.settings import CACHE_VERSION, COMMON_KEYS, DESCRIPTIVE
 
 Tree = dict[str, Any]
 
@@ -45,8 +45,9 @@ def assign(config: Tree, axis: Axis, value: Any) -> bool:
     holder, (*path, last) = holder_of(config, axis.key), axis.key.split(".")
     if len(path) == 1 and last == "name":
         raise BenchError(f"{axis.key} is the name of the chosen file: use {path[0]}=NAME")
-    pins = axis.key in (f"denoiser.{CACHE_VERSION}", f"recognizer.{CACHE_VERSION}")
-    if holder is None or not (last in holder or axis.adds or pins or path[-1:] == ["options"]):
+    common = COMMON_KEYS.get(".".join(path))
+    is_free = path[-1:] == ["options"] or (common and last in (*common, CACHE_VERSION))
+    if holder is None or not (last in holder or axis.adds or is_free):
         return False
     holder[last] = value
     return True
@@ -67,7 +68,7 @@ def dotted_keys(config: Tree, prefix: str = "") -> Iterator[str]:
         if key not in DESCRIPTIVE:
             yield prefix + key
         if isinstance(value, dict):
-            yield from dotted_keys(value, f"{prefix}{key}.")
+            yield from dotted_keys(value | COMMON_KEYS.get(prefix + key, {}), f"{prefix}{key}.")
 
 
 def resolve(config: Tree, catalogue: Catalogue) -> Tree:

@@ -21,7 +21,7 @@ from bench.config.catalogue import read_yaml
 from bench.config.composition import Tree
 from bench.config.overrides import MAX_JOBS, UNSWEPT, Axis, parse_override
 from bench.errors import BenchError, refuse, unknown
-from bench.settings import Job
+from bench.settings import COMMON_KEYS, Job
 
 GROUPS = ("denoiser", "corpus", "noise", "recognizer")
 #: The overrides of each sweep of one run.
@@ -103,9 +103,11 @@ class _Expansion:
         added = {key for key in given if "." not in key and key not in self.on_offer}
         self.used |= {key for key in given if key not in added or f"${{{key}" in str(config)}
         resolved = composition.resolve(config, self.arguments.catalogue)
+        metrics = [metric["name"] for metric in resolved["metrics"]]
         # What only another sweep sets stands at its default, so that equal settings look equal.
-        given = _values_of(resolved | {"metrics": config["metrics"]}, swept) | given
-        return Job(resolved, dict(_column(key, given[key]) for key in swept if key in given))
+        given = _values_of(resolved | {"metrics": metrics}, swept) | given
+        columns = dict(_column(key, given[key]) for key in swept if key in given)
+        return Job(resolved, columns, names_metrics="metrics" in self.arguments.keys)
 
     def _composed(self, choices: dict[str, str]) -> Tree:
         if (names := tuple(choices.values())) not in self.composed:
@@ -141,6 +143,7 @@ def _values_of(config: Tree, keys: list[str]) -> dict[str, Any]:
     values = {}
     for key in keys:
         holder, last = composition.holder_of(config, key) or {}, key.rpartition(".")[2]
+        holder = COMMON_KEYS.get(key.rpartition(".")[0], {}) | holder
         if last in holder:
             values[key] = holder[last]
     return values

@@ -81,4 +81,6 @@ def by_speaker(utterances: list[Utterance]) -> list[Utterance]:
 
 def unmixed(utterances: list[Utterance]) -> list[Mixture]:
     """Clean speech as a condition of its own."""
-    return [Mixture(each, "clean", inf, each.audio) for each in by_speaker(utterances)]
+    return [
+        Mixture(each, "clean", inf, each.audio) for each in by_speaker(utterances) if each.is_clean
+    ]

@@ -5,11 +5,12 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
 from typing import Any, Protocol, overload
 
+from bench.corpus.text import plain_words
 from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
 from denoisers.base import Audio
@@ -49,6 +50,10 @@ class Utterance:
     subset: str = ""
     is_clean: bool = True
 
+    def in_plain_words(self) -> "Utterance":
+        """As a recognizer learns it: "One," and "one" are one word."""
+        return replace(self, words=plain_words(self.words or ()) or None)
+
 
 @dataclass(frozen=True)
 class Mixture:
@@ -73,6 +78,11 @@ class Mixture:
         """A relative path, without a suffix, that is unique within a run."""
         level = "" if self.snr_db in (None, float("inf")) else f"_{self.snr_db:g}dB"
         return f"{self.noise}{level}/{self.utterance.name}".removeprefix("/")
+
+
+def without_reference(utterance: Utterance, noise: str = "noisy") -> Mixture:
+    """A noisy recording whose clean speech is not known."""
+    return Mixture(replace(utterance, is_clean=False), noise, None, utterance.audio)
 
 
 @dataclass(frozen=True)

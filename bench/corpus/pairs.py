@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.audio import Clip, relative_name
+from bench.audio import Clip, audio_files, relative_name
 from bench.corpus.file_pairing import match, speaker_of
 from bench.corpus.manifest import Corpus, Manifest, Mixture, Utterance
 from bench.corpus.ready_made import ReadyMade
+from bench.corpus.segments import as_manifest
 from bench.corpus.text import transcripts_beside
 from bench.errors import BenchError, refuse
 
@@ -21,10 +22,12 @@ def paired(utterance: Utterance, noise: str, snr_db: float | None, noisy: Path) 
 class Pairs(Corpus):
     """Everything tests. Folders that only the noisy side has name the noise, as in car_5dB."""
 
-    clean: Path
+    clean: Path | None
     noisy: Path
 
     def load(self) -> Manifest:
+        if self.clean is None:
+            return as_manifest(recordings_in(self.noisy), are_clean=False)
         refuse([f"{path} is not a folder" for path in (self.clean, self.noisy) if path.is_file()])
         if self.clean.resolve() == self.noisy.resolve():
             raise BenchError("corpus.clean and corpus.noisy are the same folder")
@@ -49,6 +52,17 @@ class Pairs(Corpus):
             noise, snr_db = _condition("_".join(filter(None, [label, ending])))
             mixtures.append(paired(utterances[clean], noise, snr_db, noisy))
         return Manifest(tuple(utterances.values()), tuple(mixtures))
+
+
+def recordings_in(root: Path) -> list[Utterance]:
+    """The files below a folder, or one file, with the transcripts beside them."""
+    if not root.exists():
+        raise BenchError(f"{root}: not found")
+    files, folder = (audio_files(root), root) if root.is_dir() else ([root.absolute()], root.parent)
+    return [
+        Utterance(relative_name(path, folder), speaker_of(path, root), "test", Clip(path), words)
+        for path, words in transcripts_beside(files).items()
+    ]
 
 
 def _condition(label: str) -> tuple[str, float | None]:

@@ -66,6 +66,10 @@ class Selection:
                 _shared_rate("noisy", {each.name: each.audio for each in mixtures})
         else:
             mixtures, noise = self._mixed(data.noises, utterances), self.noise["name"]
+        if not any(each.is_clean for each in utterances) and inf in self.snrs_db:
+            raise BenchError("inf in snrs_db stands for the clean speech, and this corpus has none")
+        if self.folds and not all(each.is_clean for each in manifest.utterances):
+            raise BenchError("folds train on other speakers' clean speech, which this corpus lacks")
         if inf in self.snrs_db:
             mixtures += unmixed(utterances)
         heard = {mixture.utterance.name for mixture in mixtures}
@@ -97,7 +101,8 @@ class Selection:
 
     def _training_data(self, manifest: Manifest, held_out: list[Utterance]) -> TrainingData:
         check(utterance.audio for utterance in held_out)
-        rate = self.sample_rate or _shared_rate("clean", {u.name: u.audio for u in held_out})
+        side = "clean" if any(each.is_clean for each in held_out) else "noisy"
+        rate = self.sample_rate or _shared_rate(side, {u.name: u.audio for u in held_out})
         noises = build(self.noise, "noise")
         return TrainingData(manifest, noises, self.training_speech, rate, held_out)
 

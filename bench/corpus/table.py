@@ -37,7 +37,7 @@ class Table(Corpus):
             for row in cells:
                 row["split"] = row[column]
         ready_made = any(row.get("noisy") for row in cells)
-        if rows and not ready_made:
+        if rows and not (ready_made and "clean" in cells[0]):
             problems += _unread_audio(self, cells)
         utterances: dict[object, tuple[int, Utterance]] = {}
         mixtures, named = [], dict[str, int]()
@@ -55,7 +55,7 @@ class Table(Corpus):
                 faults.append("no noisy file, though other rows have one")
             elif not ready_made and (row.get("noise") or row.get("snr")):
                 faults.append("a noise or SNR needs a noisy file; to add noise, use noise=folder")
-            for name in names if row["clean"] else ():
+            for name in names if row.get("clean") or row.get("noisy") else ():
                 if not is_safe(name):
                     faults.append(f"'{name}' cannot serve as a relative file name")
                 elif named.setdefault(name, number) != number:
@@ -81,18 +81,24 @@ class Table(Corpus):
         return missing
 
     def _utterance(self, row: Row, faults: list[str]) -> Utterance:
-        path, split = self._file(row, "clean", faults), row.get("split", "test").lower()
+        column = (
+            "noisy" if "clean" not in row or (row.get("noisy") and not row["clean"]) else "clean"
+        )
+        path, split = self._file(row, column, faults), row.get("split", "test").lower()
+        if column == "noisy" and SPLIT_NAMES.get(split) in ("train", "adapt"):
+            faults.append("a row to train on needs a clean file")
         if split not in SPLIT_NAMES:
             faults.append(f"the split is '{split}'; choose from {', '.join(SPLITS)}")
         if row.get("speaker") == "":
             faults.append("`speaker` is empty")
-        written = os.path.splitext(row["clean"].replace("\\", "/"))[0]  # noqa: PTH122
+        written = os.path.splitext(row[column].replace("\\", "/"))[0]  # noqa: PTH122
         parts = normalize("NFC", written).removeprefix(f"{self.path.parent.as_posix()}/").split("/")
         *folders, stem = list(filter(is_safe, parts)) or [""]
         name = row.get("id") or "/".join([*folders, stem])
         speaker = row.get("speaker", folders[-1] if folders else "speaker")
         words = words_of(row.get("transcript", ""))
-        return Utterance(name, speaker, SPLIT_NAMES.get(split, split), Clip(path), words)
+        split = SPLIT_NAMES.get(split, split)
+        return Utterance(name, speaker, split, Clip(path), words, is_clean=column == "clean")
 
     def _mixture(self, utterance: Utterance, row: Row, faults: list[str]) -> Mixture:
         text = row.get("snr", "").lower().replace(",", ".").replace("\u2212", "-")
@@ -101,6 +107,8 @@ class Table(Corpus):
         if text and (snr_db is None or abs(snr_db) > 100):
             faults.append(f"the SNR is '{row['snr']}', not a number from -100 to 100")
         noise = row.get("noise", "").lower() or "noisy"
+        if not utterance.is_clean:
+            return Mixture(utterance, noise, snr_db, utterance.audio)
         return paired(utterance, noise, snr_db, self._file(row, "noisy", faults))
 
 
@@ -115,10 +123,10 @@ def _misused(mixtures: list[Mixture]) -> list[str]:
 
 
 def _unread_audio(table: Table, rows: list[Row]) -> list[str]:
-    """A problem for each unknown column that names audio files, since they may be the mixtures."""
+    """A problem for each unknown column that names audio files, since it may be the other side."""
     return [
         f"{table.path}: the column `{column}` names audio files. Head the noisy files `noisy` and "
-        "the clean ones `clean`, or remove the column to have noise added"
+        "the clean ones `clean`, or remove the column"
         for column in sorted(rows[0].keys() - set(COLUMNS))
         if any(Path(row[column]).suffix.lower() in EXTENSIONS for row in rows)
         and any(table.find(row[column]) for row in rows)

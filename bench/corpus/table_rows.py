@@ -85,12 +85,12 @@ def _header(path: Path, text: str) -> tuple[int, str, list[str]]:
         enumerate(islice(StringIO(text), _HEADER_WITHIN)), ",;\t|"
     ):
         columns = _columns(line[:10_000].split(delimiter))
-        if "clean" in columns:
+        if "clean" in columns or "noisy" in columns:
             readings.append((-sum(name in COLUMNS for name in columns), index, delimiter, columns))
     if not readings:
         raise BenchError(
-            f"{path} needs a header row with a column named clean; "
-            f"the optional ones are {', '.join(COLUMNS[1:])}"
+            f"{path} needs a header row with a column named clean or noisy; "
+            f"the others are {', '.join(c for c in COLUMNS[1:] if c != 'noisy')}"
         )
     return min(readings)[1:]
 

@@ -1,7 +1,9 @@
 """Text files that come with a corpus, and the words in them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from bench.errors import BenchError, refuse
 
@@ -36,10 +38,39 @@ def read_texts(paths: Iterable[Path]) -> dict[Path, str]:
     return texts
 
 
+@dataclass(frozen=True)
+class Entry:
+    """What follows the name in a line of a list, and where that line is."""
+
+    rest: str
+    place: str
+
+
+def read_entries(path: Path) -> dict[str, Entry]:
+    """A list in Kaldi's form, by the first word of each line. A # starts a comment line."""
+    entries: dict[str, Entry] = {}
+    problems = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        name, *rest = line.lstrip("\ufeff").split(maxsplit=1) or ["#"]
+        if name.startswith("#"):
+            continue
+        entry = Entry("".join(rest).strip(), f"{path}, line {number}")
+        first = entries.setdefault(normalize("NFC", name), entry)
+        if first.rest != entry.rest:
+            problems.append(f"{entry.place}: {name} is also in {first.place.rpartition(', ')[2]}")
+    refuse(problems)
+    return entries
+
+
 def words_of(text: str) -> tuple[str, ...] | None:
-    """A transcript in lower case, without the punctuation around its words."""
-    words = (word.strip(_PUNCTUATION) for word in text.lower().replace("\u2019", "'").split())
-    return tuple(filter(None, words)) or None
+    """A transcript as it is written, or None if it is empty. Recognizers normalise it."""
+    return tuple(text.split()) or None
+
+
+def plain_words(words: Iterable[str]) -> tuple[str, ...]:
+    """In lower case, and without the punctuation around them."""
+    stripped = (word.lower().replace("\u2019", "'").strip(_PUNCTUATION) for word in words)
+    return tuple(filter(None, stripped))
 
 
 def transcripts_beside(files: Iterable[Path]) -> dict[Path, tuple[str, ...] | None]:

@@ -12,7 +12,7 @@ from bench.gate.settings import PLACES
 from bench.store import Run
 
 FILES = (RUN_FILE, store.ROWS_FILE)
-_UNUSED_COLUMNS = ["side_information", "recognized"]
+_UNUSED_COLUMNS = ["side_information", "recognized", "output"]
 _UNUSED_META = ("command", "timings")
 _CONFIG = ("seed", "snrs_db", "limit", "folds", "metrics", "recognizer", "training_speech")
 

@@ -23,6 +23,14 @@ PAIRING_COLUMNS = ["utterance", "noise", "snr_db"]
 ROUNDING = 0.05
 #: Rounding in training can tip close decisions: this share of the words, or one word.
 TIPPED_WORDS = 0.02
+#: What a recognizer's configuration means where it has no such key, as in early baselines.
+_RECOGNIZER_DEFAULTS = {
+    "mean_normalisation": True,
+    "language": "en",
+    "beams": 1,
+    "normaliser": "auto",
+}
+_HOW_IT_RUNS = ("device", "batch_size", "timeout_s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,7 +240,7 @@ def _test_settings(side: Side, other: Side) -> dict[str, Any]:
             settings[SEED] = config.get(SEED)
     if any(side.scores[name].counts for name in shared):
         ours, theirs = (each.config.get("recognizer", {}) for each in (side, other))
-        ours = {"mean_normalisation": True, **ours}  # Early baselines have no such key.
+        ours = {k: v for k, v in (_RECOGNIZER_DEFAULTS | ours).items() if k not in _HOW_IT_RUNS}
         same = ours.get("name") == theirs.get("name")
         settings["recognizer"] = ours if same else ours.get("name")
     for name in sorted(shared):

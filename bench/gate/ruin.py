@@ -30,6 +30,7 @@ STEADY_FROM = 3
 #: Output that no longer resembles its input needs only this drop.
 LEAST_IF_UNLIKE = 5
 _MOST_NAMED = 8
+_CHARACTERS_IN_A_WORD = 5
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ def _drops(
     for score in match.shared_scores:
         if not (size := max(score.min_effect, sizes[score.name])):
             continue
+        size = max(size, 1) if score.counts else size  # The limits for words are in whole points.
         before, after = match.values(score)
         drop = score.sign * subtract(before[system], after[system])
         per_row = pd.Series(drop / match.old.table.terms(score).weights)
@@ -104,6 +106,7 @@ def _drops(
             # Word errors move in steps, and so a median of them often stays at 0 by luck.
             luck = max(luck, _luck(np.asarray(per_row.abs().groupby(units).mean() / size, float)))
             more_errors = np.bincount(units, np.nan_to_num(drop)) / 100
+            more_errors /= _CHARACTERS_IN_A_WORD if score.counts.total == "characters" else 1
             is_deep = (depth >= max(luck, LEAST_IN_WORDS)) & (more_errors >= LEAST_ERRORS)
         else:
             is_deep = depth >= np.clip(luck, LEAST, most)

@@ -1,30 +1,34 @@
-"""Scores of processed speech against its clean reference.
+"""Scores of processed speech, most of them against its clean reference.
 
 A measure is a function `(reference, estimate, sample_rate) -> {score: value}` named by a file in
 conf/metric. It gets one-dimensional, finite, aligned audio of equal length at 8 or 16 kHz, never
-all zeros, and raises `ScoreError` rather than return a value that means nothing.
+all zeros, and raises `ScoreError` rather than return a value that means nothing. One that needs
+no reference is called without it, and one that needs the noisy input gets that as `noisy`.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from importlib.util import find_spec
+from typing import Any, Self
 
 import numpy as np
 
 from bench.cache.sources import code_fingerprint, is_ours
 from bench.errors import BenchError, ScoreError
 from bench.fingerprint import fingerprint
-from bench.scoring import Sample, Score, Scorer, Values, declared_scores
+from bench.scoring import Measure, Sample, Score, Scorer, Values, declared_scores
 from bench.settings import CACHE_VERSION, Config, locate
 from denoisers.base import Audio
+
+_KEYS = (
+    *("any_length", "options", "ignores_level", CACHE_VERSION),
+    *("needs_reference", "needs_noisy_input"),
+)
 
 
 @dataclass(frozen=True)
 class Metric(Scorer):
     """A measure and the scores that it returns. `any_length` spares it the cut to equal length."""
-
-    needs_reference: ClassVar[bool] = True
 
     name: str
     target: str
@@ -33,6 +37,8 @@ class Metric(Scorer):
     options: dict[str, Any] = field(default_factory=dict)
     ignores_level: bool = False
     cache_version: str | None = None
+    needs_reference: bool = True
+    needs_noisy_input: bool = False
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -41,8 +47,10 @@ class Metric(Scorer):
             raise BenchError(
                 f"metric {config['name']} needs a _target_, its function's dotted name"
             )
-        keys = "any_length", "options", "ignores_level", CACHE_VERSION
-        given = {key: config[key] for key in keys if key in config}
+        for extra, modules in config.get("extra", {}).items():
+            if not all(map(find_spec, modules)):
+                raise BenchError(f'{config["name"]} needs its extra: pip install ".[{extra}]"')
+        given = {key: config[key] for key in _KEYS if key in config}
         return cls(config["name"], config["_target_"], declared_scores(config), **given)
 
     @property
@@ -53,28 +61,32 @@ class Metric(Scorer):
     def digest(self) -> str:
         code = [code_fingerprint(name) for name in self.code]
         names = [score.name for score in self.scores]
-        settings = self.any_length, self.options, self.ignores_level, self.cache_version
-        return fingerprint(self.target, code, names, settings)
+        return fingerprint(self.target, code, names, [getattr(self, key) for key in _KEYS])
 
     @property
     def is_cached(self) -> bool:
         return is_ours(self.target) or self.cache_version is not None
 
-    def fit(self) -> Callable[[Sample], Values]:
+    def fit(self) -> Measure:
         def score(sample: Sample) -> Values:
-            assert sample.reference is not None
-            return self(sample.reference, sample.output, sample.sample_rate)
+            reference = sample.reference if self.needs_reference else None
+            noisy = {"noisy": sample.noisy} if self.needs_noisy_input else {}
+            return self(reference, sample.output, sample.sample_rate, **noisy)
 
-        return score
+        return lambda samples: list(map(score, samples))
 
-    def __call__(self, reference: Audio, estimate: Audio, sample_rate: int) -> Values:
-        if not self.any_length:
-            reference, estimate = reference[: len(estimate)], estimate[: len(reference)]
-        for role, audio in (("reference", reference), ("output", estimate)):
+    def __call__(
+        self, reference: Audio | None, estimate: Audio, sample_rate: int, **more: Any
+    ) -> Values:
+        signals = {"output": estimate}
+        if reference is not None:
+            length = None if self.any_length else min(len(reference), len(estimate))
+            signals = {"reference": reference[:length], "output": estimate[:length]}
+        for role, audio in signals.items():
             if not audio.any():
                 raise ScoreError(f"the {role} is silent")
         measure = locate(self.target, f"metric {self.name}")
-        found = measure(reference, estimate, sample_rate, **self.options)
+        found = measure(*signals.values(), sample_rate, **more, **self.options)
         values = found if isinstance(found, dict) else {self.scores[0].name: found}
         if undeclared := set(values) - {score.name for score in self.scores}:
             raise ScoreError(f"returned {sorted(undeclared)}, which its file does not declare")

@@ -1,12 +1,9 @@
 """Any Python function `f(noisy, sample_rate) -> audio`."""
 
-import inspect
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from bench.errors import BenchError
-from bench.settings import locate
+from bench.settings import check_signature, locate
 from denoisers.base import Denoiser, Enhancer, Training
 
 
@@ -23,12 +20,3 @@ class Function(Denoiser):
     def fit(self, training: Training) -> Enhancer:
         function = locate(self.target, "denoiser.target")
         return lambda noisy: function(noisy, training.sample_rate, **self.options)
-
-
-def check_signature(function: Any, name: str, options: dict[str, Any]) -> None:
-    try:
-        with suppress(ValueError):  # Compiled functions may have no signature.
-            inspect.signature(function).bind("noisy", "sample_rate", **options)
-    except TypeError as error:
-        call = ", ".join(["noisy", "sample_rate", *(f"{option}=..." for option in options)])
-        raise BenchError(f"cannot call {name}({call}): {error}") from error

@@ -6,10 +6,12 @@ from typing import Any
 
 from bench.audio import resample
 from bench.corpus.manifest import Mixture
-from bench.outside.function import check_signature
+from bench.settings import check_signature
 from bench.systems import Lookup, System
 from bench.systems.checks import as_long_as
 from denoisers.base import Audio
+
+LIVE_TARGET = f"{__name__}.LiveFunction"
 
 
 @dataclass(eq=False)
@@ -40,5 +42,5 @@ class LiveFunction(Lookup):
 
 def live_system(label: str, function: Callable[..., Any], sample_rate: int | None) -> System:
     check_signature(function, label, {})
-    config = {"name": label, "_target_": f"{__name__}.{LiveFunction.__name__}"}
+    config = {"name": label, "_target_": LIVE_TARGET}
     return System(label, config, in_process=LiveFunction(function, sample_rate))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from math import inf
 from statistics import fmean
 
-from bench.pipeline.plan import Row
+from bench.pipeline.rows import Row
 from bench.scoring import Score
 from bench.systems import INPUT
 

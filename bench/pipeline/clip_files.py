@@ -13,9 +13,9 @@ import numpy as np
 from bench.cache import Cache
 from bench.corpus.manifest import Mixture
 from bench.errors import ScoreError
+from bench.pipeline.failures import Failure
 from bench.pipeline.fitting import Model
-from bench.pipeline.outputs import Output, read_and_denoise
-from bench.pipeline.workers import Failure
+from bench.pipeline.outputs import scored_audio
 from denoisers.base import Audio
 
 MOST_SECONDS = 10
@@ -45,7 +45,7 @@ class ClipOrder:
     range_db: int
 
 
-def make(order: ClipOrder, source: Model | Output | Failure, cache: Cache) -> bytes:
+def make(order: ClipOrder, source: Model | Audio | Failure, cache: Cache) -> bytes:
     """The clip's archive. `source` serves if the cache has dropped the audio that was scored."""
     mixture, rate = order.mixture, order.rate
     clean, noisy = mixture.utterance.audio.read(rate), mixture.audio.read(rate)
@@ -53,7 +53,7 @@ def make(order: ClipOrder, source: Model | Output | Failure, cache: Cache) -> by
     if audio is None:
         if isinstance(source, Failure):
             raise ScoreError(source.reason)
-        audio = (read_and_denoise(source, mixture) if isinstance(source, Model) else source).audio
+        audio = scored_audio(source, mixture) if isinstance(source, Model) else source
     gain = INPUT_PEAK / max(np.abs(clean).max(), np.abs(noisy).max())
     return encode(audio * gain, rate, order.range_db)
 

@@ -15,13 +15,15 @@ from bench.fingerprint import fingerprint
 from bench.pipeline import clip_files
 from bench.pipeline.clip_choice import choose
 from bench.pipeline.clip_files import ClipOrder
+from bench.pipeline.failures import Failure, attempt
 from bench.pipeline.fitting import Model
-from bench.pipeline.outputs import Output, read_and_denoise
-from bench.pipeline.plan import Benchmark, Row
-from bench.pipeline.tasks import attempt
-from bench.pipeline.workers import Call, Failure, Workers
+from bench.pipeline.outputs import scored_audio
+from bench.pipeline.plan import Benchmark
+from bench.pipeline.rows import Row
+from bench.pipeline.workers import Call, Workers
 from bench.store.clips import RANGE_DB, Clips
 from bench.systems import Lookup
+from denoisers.base import Audio
 
 MOST_PROTOCOLS = 4
 
@@ -42,11 +44,11 @@ class _Wanted:
     def call(self, may_denoise: bool) -> Call:
         """The call that gives the clip's archive."""
         row, cache = self.row, self.row.protocol.cache
-        source: Model | Output | Failure = row.model
+        source: Model | Audio | Failure = row.model
         if not (may_denoise or isinstance(row.system.denoiser, Lookup)):
             source = Failure("the cache has not kept this audio: raise cache_audio_gb")
         elif self.audio_key and row.system.in_process and not cache.has("audio", self.audio_key):
-            source = attempt(read_and_denoise, row.model, row.mixture)
+            source = attempt(scored_audio, row.model, row.mixture)
         order = ClipOrder(row.mixture, self.audio_key, row.protocol.dataset.rate, RANGE_DB)
         return partial(attempt, clip_files.make, order, source, cache)
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from bench.cache.sources import Sources, code_fingerprint, expect_sources, is_ours, sources_of
 from bench.errors import BenchError, CacheError
-from bench.pipeline.fitting import forget_fitted
+from bench.pipeline.fitting import forget_models, forget_scorers
 from bench.pipeline.workers import WATCH_EVERY_S, Call, Workers
 
 _one_at_a_time = threading.Lock()
@@ -39,7 +39,8 @@ class _Terms:
             )
         expect_sources(self.sources)
         # Fitted models and the user's modules may hold weights that have changed since.
-        forget_fitted()
+        forget_models()
+        forget_scorers()
         for module in self.sources:
             if not is_ours(module):
                 sys.modules.pop(module, None)

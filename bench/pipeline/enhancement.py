@@ -11,6 +11,7 @@ from bench.corpus.alignment import checked_shift
 from bench.errors import BenchError
 from bench.files import replacing
 from bench.pipeline.fitting import Model, fitted
+from bench.systems.mixing_back import mixed_back
 from denoisers.base import TINY, Audio, Matrix
 from denoisers.stft import Stft
 
@@ -87,7 +88,7 @@ def _enhance_channel(noisy: Audio, rate: int, model: Model) -> Audio:
         frame_centres = stft.centres(len(narrow)) * (rate / model_rate)
         upper_band = noisy - at_own_rate(narrow)
         enhanced += upper_band * np.interp(np.arange(len(noisy)), frame_centres, gain)
-    return enhanced
+    return mixed_back(enhanced, noisy, model.system.mix_back)
 
 
 def _top_octave_energy(audio: Audio, stft: Stft) -> Matrix:

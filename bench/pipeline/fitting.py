@@ -13,7 +13,8 @@ from bench.scoring import Scorer
 from bench.systems import Lookup, Process, System
 from denoisers.base import Training
 
-_fitted: dict[str, Any] = {}
+_models: dict[str, Any] = {}
+_scorers: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +53,26 @@ class Model:
         identity = denoiser.identity(mixture) if isinstance(denoiser, Lookup) else ""
         if identity is None:
             return None
-        utterance = mixture.utterance
-        return fingerprint(self, identity, mixture, utterance.words, utterance.is_clean)
+        return fingerprint(
+            self, self.system.mix_back, identity, mixture, mixture.utterance.is_clean
+        )
 
 
 def fitted(learner: Model | Scorer) -> Any:
     """What `learner.fit()` gives. It is remembered for as long as tasks keep asking for it."""
     if isinstance(learner, Model) and learner.system.in_process:
         return learner.fit()
-    if learner.digest not in _fitted:
-        _fitted[learner.digest] = learner.fit()
-    return _fitted[learner.digest]
+    known = _models if isinstance(learner, Model) else _scorers
+    if learner.digest not in known:
+        known[learner.digest] = learner.fit()
+    return known[learner.digest]
 
 
-def forget_fitted(keep: Iterable[Model | Scorer] = ()) -> None:
-    for digest in set(_fitted) - {learner.digest for learner in keep}:
-        _fitted.pop(digest, None)
+def forget_models(keep: Iterable[Model] = ()) -> None:
+    for digest in set(_models) - {model.digest for model in keep}:
+        _models.pop(digest, None)
+
+
+def forget_scorers(keep: Iterable[Scorer] = ()) -> None:
+    for digest in set(_scorers) - {scorer.digest for scorer in keep}:
+        _scorers.pop(digest, None)

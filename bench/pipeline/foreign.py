@@ -12,8 +12,7 @@ from typing import Any
 
 from bench.pipeline import tasks
 from bench.pipeline.outputs import distance
-from bench.pipeline.plan import Row
-from bench.pipeline.tasks import Outcome
+from bench.pipeline.rows import Outcome, Row
 from bench.pipeline.workers import DIED, Workers
 
 #: Outputs this close are the same but for rounding, as on a GPU: 60 dB down.
@@ -57,7 +56,7 @@ def check_order(rows: list[Row], workers: Workers) -> list[str]:
     Its last, middle and first row are made again, in that order and in a new process.
     """
     groups = _by_system(row for row in rows if row.system.is_foreign and row.has_new_output)
-    samples = [list(dict.fromkeys([own[-1], own[len(own) // 2], own[0]])) for own in groups]
+    samples = [_last_middle_first(own) for own in groups]
     notes = []
     for sample, again in zip(samples, _repeat(samples, workers), strict=True):
         by_order = _farthest(_sketches_of(sample), again)
@@ -66,7 +65,7 @@ def check_order(rows: list[Row], workers: Workers) -> list[str]:
         system = sample[0].system
         by_chance = _farthest(*_repeat([sample], workers), *_repeat([sample], workers))
         if by_order > BEYOND_CHANCE * by_chance:
-            _refuse([row for row in rows if row.system is system])
+            _refuse([row for row in rows if row.system.denoiser_key == system.denoiser_key])
         else:
             notes.append(
                 f"{system.label} gives another output each time, so its scores are one draw."
@@ -93,10 +92,16 @@ def _refuse(rows: list[Row]) -> None:
         row.outcome = Outcome(fault=KEEPS_STATE)
 
 
+def _last_middle_first(rows: list[Row]) -> list[Row]:
+    own = list({row.mixture.digest: row for row in rows}.values())
+    return list(dict.fromkeys([own[-1], own[len(own) // 2], own[0]]))
+
+
 def _by_system(rows: Iterable[Row]) -> list[list[Row]]:
+    """Systems that share their denoiser's output count as one."""
     groups = defaultdict(list)
     for row in rows:
-        groups[row.system].append(row)
+        groups[row.system.denoiser_key].append(row)
     return list(groups.values())
 
 

@@ -11,12 +11,13 @@ from denoisers.base import require
 
 @dataclass(frozen=True)
 class RunOptions:
-    """The fields are keys of conf/config.yaml. None of them changes a row."""
+    """The fields are keys of conf/config.yaml."""
 
     out: Path | None
     cache: Path | None
     cache_audio_gb: float
     workers: int | None
+    device: str
     dask: str | None
     shards: int
     resample: Literal["auto", "utterance", "speaker"]

@@ -2,7 +2,8 @@
 
 import random
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from bench.fingerprint import fingerprint
 from bench.pipeline.fitting import Model, fitted
 from bench.systems import Unprocessed
 from bench.systems.checks import level_db
+from bench.systems.mixing_back import mixed_back
 from denoisers.base import Audio
 
 _SKETCH_SIZE = 32
@@ -44,6 +46,10 @@ class Heard:
             noisy, shift = align([clean], mixture.audio.read(rate), rate)
         return cls(mixture, rate, noisy, clean, shift)
 
+    @cached_property
+    def digest(self) -> str:
+        return fingerprint(self.noisy, self.clean, self.sample_rate)
+
     @property
     def anchors(self) -> list[Audio]:
         """What an output is aligned to. The reference comes first, since it is what scores it."""
@@ -63,10 +69,16 @@ class Output:
     shift: Shift | None
     real_time_factor: float
 
+    def mixed_back(self, heard: Heard, share: float) -> "Output":
+        return replace(self, audio=mixed_back(self.audio, heard.noisy, share))
+
 
 @dataclass(frozen=True)
 class OutputFacts:
-    """What is kept of an output. The two keys lead to its samples and its scores in the cache."""
+    """What is kept of an output. The two keys lead to its samples and its scores in the cache.
+
+    The sketch is of what foreign code gave, before any input was mixed back.
+    """
 
     audio_key: str
     scores_key: str
@@ -77,21 +89,22 @@ class OutputFacts:
     sketch: list[float]
 
     @classmethod
-    def of(cls, output: Output, heard: Heard, *, with_sketch: bool) -> "OutputFacts":
+    def of(cls, output: Output, heard: Heard, sketch: list[float]) -> "OutputFacts":
         audio, shift, clean = output.audio, output.shift, heard.clean
-        audio_key, words = fingerprint(audio), heard.mixture.utterance.words
+        audio_key = fingerprint(audio)
         return cls(
             audio_key,
-            fingerprint(audio_key, heard.anchors[0], clean is None, words, heard.sample_rate),
+            fingerprint(audio_key, heard.digest),
             level_db=None if clean is None else level_db(clean, audio),
             delay_ms=None if shift is None else 1000 * shift.lag / heard.sample_rate,
             polarity=-1 if shift and shift.inverted else 1,
             real_time_factor=output.real_time_factor,
-            sketch=sketch(audio) if with_sketch else [],
+            sketch=sketch,
         )
 
 
 def denoise(model: Model, heard: Heard) -> Output:
+    """The denoiser's own output, with no input mixed back."""
     system, process, rate = model.system, fitted(model), heard.sample_rate
     if system.is_foreign and not system.in_process:
         _seed_global_generators(heard.mixture, model.training.seed)
@@ -106,6 +119,12 @@ def denoise(model: Model, heard: Heard) -> Output:
 
 def read_and_denoise(model: Model, mixture: Mixture) -> Output:
     return denoise(model, Heard.read(mixture, model.training.sample_rate))
+
+
+def scored_audio(model: Model, mixture: Mixture) -> Audio:
+    """What the scorers get from this model, made anew."""
+    heard = Heard.read(mixture, model.training.sample_rate)
+    return denoise(model, heard).mixed_back(heard, model.system.mix_back).audio
 
 
 def _seed_global_generators(mixture: Mixture, seed: int) -> None:

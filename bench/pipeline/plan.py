@@ -2,70 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf
 from pathlib import Path
 from typing import Any
 
 from bench.corpus.dataset import Dataset
-from bench.corpus.manifest import Mixture
 from bench.corpus.selection import Selection
-from bench.errors import BenchError
+from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
-from bench.pipeline.fitting import Model
 from bench.pipeline.protocol import Protocol
-from bench.pipeline.tasks import Outcome, look_up
-from bench.scoring import Scorer, Values
+from bench.pipeline.rows import Row, rows_of
+from bench.scoring import Scorer
 from bench.settings import Job, from_config
 from bench.store.run import SEED
 from bench.systems import INPUT, Lookup, System
-from denoisers.base import NOISE_TYPE, SPEAKER
-
-
-@dataclass(eq=False)
-class Row:
-    """One system on one mixture, and what is known of it so far. `key` is its output's."""
-
-    protocol: Protocol
-    model: Model
-    mixture: Mixture
-    key: str | None = None
-    outcome: Outcome = field(default_factory=Outcome)
-    is_resumed: bool = False
-
-    @property
-    def system(self) -> System:
-        return self.model.system
-
-    def look_up(self, kind: str = "outputs") -> None:
-        """Take what the cache has of this row."""
-        self.key = self.key or self.model.output_key(self.mixture)
-        self.outcome = look_up(kind, self.key, self.protocol.scorers, self.protocol.cache)
-
-    @property
-    def has_new_output(self) -> bool:
-        """Whether this run made its output, or the interrupted run that this one completes."""
-        return self.outcome.output is not None and (self.outcome.was_denoised or self.is_resumed)
-
-    def lacks(self, scorer: Scorer) -> bool:
-        return scorer.name not in self.outcome.values and scorer.name not in self.outcome.failures
-
-    @property
-    def is_done(self) -> bool:
-        if self.outcome.fault:
-            return True
-        return self.outcome.output is not None and not any(map(self.lacks, self.protocol.scorers))
-
-    @property
-    def values(self) -> Values:
-        """All that its scorers found, by column."""
-        found = self.outcome.values.values()
-        return {column: value for values in found for column, value in values.items()}
-
-    @property
-    def failure(self) -> str:
-        failures = self.outcome.failures
-        names = [scorer.name for scorer in self.protocol.scorers if scorer.name in failures]
-        return self.outcome.fault or "; ".join(f"{name}: {failures[name]}" for name in names)
 
 
 @dataclass(frozen=True)
@@ -144,6 +93,8 @@ def plan_run(
         job, *others = own.values()
         datasets = [dataset_of(selection) for selection in selections[key]]
         protocol = Protocol.of(job.config, datasets, cache_folder, checks)
+        if job.names_metrics:
+            refuse(protocol.without_reference)
         names = [name for name in recorded_keys or job.config if name != "denoiser"]
         recorded = {name: job.config[name] for name in names}
         recorded |= {SEED: protocol.seeds} if others else {}
@@ -154,11 +105,16 @@ def plan_run(
 
 
 def system_of(job: Job, name: str | None = None) -> System:
-    """A job's denoiser, labelled with its name and its swept values, as in "ond omega=2"."""
+    """A job's denoiser, under its own name or another."""
     config = job.config["denoiser"]
     swept = {key: value for key, value in job.swept.items() if key.startswith("denoiser.")}
+    return System(label_of(name or config["name"], swept), config, swept)
+
+
+def label_of(name: str, swept: dict[str, Any]) -> str:
+    """A system's name and its swept values, as in "ond omega=2"."""
     words = [f"{key.removeprefix('denoiser.')}={value}" for key, value in swept.items()]
-    return System(" ".join([name or config["name"], *words]), config, swept)
+    return " ".join([name, *words])
 
 
 def _protocol_values(job: Job) -> dict[str, Any]:
@@ -167,35 +123,3 @@ def _protocol_values(job: Job) -> dict[str, Any]:
         for key, value in job.swept.items()
         if not key.startswith("denoiser.") and key != SEED
     }
-
-
-def rows_of(protocol: Protocol, systems: Iterable[System]) -> list[Row]:
-    """Every row of a protocol, system by system. This reads and checks the training audio."""
-    return [
-        row
-        for system in systems
-        for part in protocol.parts or [protocol]
-        for row in _rows_of_system(part, system)
-    ]
-
-
-def _rows_of_system(protocol: Protocol, system: System) -> list[Row]:
-    """A system has a model for each speaker and noise type that it is told of."""
-    dataset, denoiser = protocol.dataset, system.denoiser
-    if system.needs_reference and not all(each.is_clean for each in dataset.utterances):
-        raise BenchError(f"{system.label} needs the clean speech, and there is none")
-    knows_speaker = SPEAKER in denoiser.side_information
-    knows_noise = NOISE_TYPE in denoiser.side_information
-
-    models: dict[tuple[str | None, str | None], Model] = {}
-    rows, data = [], dataset.training_data
-    for mixture in dataset.mixtures:
-        own = mixture.utterance if knows_speaker and "speech" in denoiser.learns_from else None
-        noise = mixture.noise if knows_noise and mixture.snr_db != inf else None
-        # Sentences that may learn from the same recordings share one model.
-        key = (None if own is None else data.speech(own).digest), noise
-        if key not in models:
-            learning = data, dataset.seed, protocol.cache
-            models[key] = Model.of(system, *learning, speaker_of=own, noise=noise)
-        rows.append(Row(protocol, models[key], mixture))
-    return rows

@@ -8,7 +8,7 @@ from typing import Any
 from bench.cache import Cache
 from bench.cache.sources import code_fingerprint
 from bench.corpus.dataset import Dataset
-from bench.errors import BenchError, NotScorable
+from bench.errors import BenchError, NoReference, NotScorable
 from bench.fingerprint import fingerprint
 from bench.metrics import Metric
 from bench.pipeline import tasks
@@ -32,6 +32,8 @@ class Protocol:
     config: Config
     swept: dict[str, Any] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
+    #: Those of these sentences whose cause is that there is no reference.
+    without_reference: list[str] = field(default_factory=list)
     parts: list["Protocol"] = field(default_factory=list)
 
     @classmethod
@@ -59,14 +61,17 @@ class Protocol:
             raise BenchError("metrics=[] leaves nothing to score")
         build(config["recognizer"], "recognizer")  # A bad setting is refused even if it is unused.
         cache = salted_cache(cache_folder, dataset.code)
-        scorers, names_by_reason = [], dict[str, list[str]]()
+        scorers, names_by_reason = [], dict[tuple[str, type], list[str]]()
         for metric in config["metrics"]:
             try:
                 scorers.append(_scorer(metric, config, dataset, cache))
-            except NotScorable as reason:
-                names_by_reason.setdefault(str(reason), []).append(_plain_name(metric))
-        left_out = [f"No {', '.join(names)}: {why}." for why, names in names_by_reason.items()]
-        return cls(dataset, scorers, cache, config, left_out=left_out)
+            except NotScorable as error:
+                names_by_reason.setdefault((str(error), type(error)), []).append(
+                    _plain_name(metric)
+                )
+        kinds = {f"No {', '.join(n)}: {why}.": kind for (why, kind), n in names_by_reason.items()}
+        unreferenced = [sentence for sentence, kind in kinds.items() if kind is NoReference]
+        return cls(dataset, scorers, cache, config, {}, list(kinds), unreferenced)
 
     @property
     def code(self) -> list[str]:
@@ -79,12 +84,12 @@ class Protocol:
         return list(dict.fromkeys(part.dataset.seed for part in self.parts))
 
     def on_clean_speech(self) -> list["Protocol"]:
-        """For each scorer that asks for it, the protocol that measures it on clean speech."""
+        """For each part, the protocol that measures its recognizer on clean speech."""
         return [
-            replace(part, dataset=part.dataset.without_noise(), scorers=[scorer])
+            replace(part, dataset=part.dataset.without_noise(), scorers=scorers)
             for part in self.parts
-            for scorer in part.scorers
-            if scorer.has_yardstick and part.dataset.seed == self.dataset.seed
+            if part.dataset.seed == self.dataset.seed
+            and (scorers := [scorer for scorer in part.scorers if scorer.has_yardstick])
         ]
 
 
@@ -103,7 +108,9 @@ def _scorer(metric: Config, config: Config, dataset: Dataset, cache: Cache) -> S
     else:
         scorer = Metric.of(metric)
     if scorer.needs_reference and not any(utterance.is_clean for utterance in dataset.utterances):
-        raise NotScorable("there is no clean reference")
+        raise NoReference("there is no clean reference")
+    if scorer.needs_noisy_input and not dataset.has_input:
+        raise NoReference("the noisy input is not known")
     return scorer
 
 

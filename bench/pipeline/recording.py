@@ -12,8 +12,9 @@ import pandas as pd
 from bench.cache.sources import version
 from bench.corpus.dataset import READY_MADE, Dataset
 from bench.fingerprint import fingerprint
-from bench.pipeline.plan import Benchmark, Plan, Row
+from bench.pipeline.plan import Benchmark, Plan
 from bench.pipeline.protocol import Protocol
+from bench.pipeline.rows import Row
 from bench.scoring import Score, Scorer
 from bench.store import Run
 from bench.store.run import SEED
@@ -21,7 +22,7 @@ from bench.systems import INPUT
 
 LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "soundfile", "pesq", "pystoi")
 #: Characters of a hash that name a recording in the rows.
-_HASH_LENGTH = 12
+HASH_LENGTH = 12
 
 
 def record_run(plan: Plan, resample: str, seconds: float, notes: list[str]) -> Run:
@@ -64,12 +65,13 @@ def _line(row: Row, protocol: Protocol) -> dict[str, Any]:
         "speaker": mixture.utterance.speaker,
         "noise": mixture.noise,
         "snr_db": mixture.snr_db,
-        "mixture": mixture.digest[:_HASH_LENGTH],
-        "reference": protocol.dataset.originals[mixture.utterance.audio.digest][:_HASH_LENGTH],
+        "mixture": mixture.digest[:HASH_LENGTH],
+        "reference": protocol.dataset.originals[mixture.utterance.audio.digest][:HASH_LENGTH],
         **row.values,
         "level_db": output.level_db if output else None,
         "delay_ms": output.delay_ms if output else None,
         "polarity": output.polarity if output else None,
+        "output": output.audio_key if output else None,
         "unscorable": " ".join(_unscorable(row)),
         "failure": row.failure,
     }
@@ -110,9 +112,10 @@ def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: b
         columns.append("reference")
     counts_last = sorted(scores, key=lambda score: score.counts is not None)
     columns += [column for score in counts_last for column in score.columns]
+    columns += [score.name for score in scores if score.counts and score.counts.is_error_rate]
     columns += [column for scorer in scores.values() for column in scorer.extra_columns]
     columns += [s.level_matched_column for s, scorer in scores.items() if not scorer.ignores_level]
-    return list(dict.fromkeys([*columns, "level_db", "delay_ms", "polarity", "failure"]))
+    return list(dict.fromkeys([*columns, "level_db", "delay_ms", "polarity", "output", "failure"]))
 
 
 def _score_entry(score: Score, scorer: Scorer) -> dict[str, Any]:

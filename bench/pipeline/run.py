@@ -12,15 +12,20 @@ from bench.cache.sources import expect_sources, forget_sources, sources_of
 from bench.errors import BenchError
 from bench.pipeline import foreign, progress
 from bench.pipeline.clips import make_clips
+from bench.pipeline.fitting import forget_scorers
 from bench.pipeline.options import RunOptions
-from bench.pipeline.plan import Plan, Row
+from bench.pipeline.plan import Plan
 from bench.pipeline.recording import record_run
+from bench.pipeline.rows import Row
 from bench.pipeline.schedule import Scheduler
 from bench.pipeline.shards import Shards
 from bench.pipeline.workers import Workers, warm_up
+from bench.recognizers.devices import check_device
 from bench.settings import Config, from_config
 from bench.store import Run
 from bench.store.clips import Clips
+
+_WITHOUT_REFERENCE = ["The metrics that need no reference are wer, cer, accuracy and dnsmos."]
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,11 @@ class Finished:
 class Pipeline:
     """Make one before planning a run, so that the plan's cache keys stand for the present code."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, works_here: bool = True) -> None:
+        """Without `works_here`, a launcher's jobs do the work, on machines of their own."""
         self.options = from_config(RunOptions, config)
+        if works_here:
+            check_device(self.options.device)
         self._started = time.monotonic()
         forget_sources()
         if not self.options.dask:
@@ -53,7 +61,8 @@ class Pipeline:
         """With `made_by`, a launcher's jobs have done the work, and no denoiser is called here."""
         protocols = [benchmark.protocol for benchmark in plan.benchmarks]
         if not any(score for p in protocols for scorer in p.scorers for score in scorer.scores):
-            raise BenchError(f"nothing can be scored. {' '.join(protocols[0].left_out)}")
+            advice = _WITHOUT_REFERENCE if protocols[0].without_reference else []
+            raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
         with self.scheduler(code_of(plan.rows)) as scheduler:
             if made_by:
                 problems, notes = made_by.gather(plan)
@@ -80,7 +89,10 @@ class Pipeline:
         budget = self.options.cache_audio_gb * 1e9 if keep_audio else 0
         with self._workers(tuple(sorted(set(code)))) as workers, progress.showing() as bar:
             scheduler = Scheduler(workers, bar, budget)
-            yield scheduler
+            try:
+                yield scheduler
+            finally:
+                forget_scorers()  # A notebook gets its GPU's memory back.
         if scheduler.audio_bytes_left < budget:
             Cache(self.options.cache_folder).trim_audio(budget)
 

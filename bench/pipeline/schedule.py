@@ -2,24 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 from typing import Any
 
 from bench.errors import refuse
 from bench.pipeline import foreign, tasks
+from bench.pipeline.failures import Failure, attempt
 from bench.pipeline.fitting import Model
-from bench.pipeline.outputs import Output, read_and_denoise
-from bench.pipeline.plan import Row
+from bench.pipeline.measuring import Batches
+from bench.pipeline.outputs import Output, OutputFacts, read_and_denoise
 from bench.pipeline.progress import Progress
-from bench.pipeline.tasks import Outcome, Request, Task
-from bench.pipeline.workers import DIED, Call, Failure, Tag, Workers
+from bench.pipeline.retraining import retrain
+from bench.pipeline.rows import Outcome, Row
+from bench.pipeline.tasks import Request, Result, Task
+from bench.pipeline.workers import DIED, Call, Tag, Workers
 from bench.scoring import Scorer
 from bench.systems import INPUT, Lookup
 
 #: A system that has killed this many workers and finished no row is not tried further.
 MOST_DEATHS = 3
+_KILLED = Result(fault=f"denoiser: {DIED.reason}")
 
 
 @dataclass(eq=False)
@@ -33,6 +37,10 @@ class Fit:
     def call(self) -> Call:
         return partial(tasks.train, self.learner)
 
+    @property
+    def uses_gpu(self) -> bool:
+        return isinstance(self.learner, Scorer) and self.learner.uses_gpu
+
 
 @dataclass
 class Scheduler:
@@ -44,24 +52,44 @@ class Scheduler:
     untrained: dict[str, str] = field(default_factory=dict)
     #: What a reader should know of the systems, as far as running them has shown.
     notes: list[str] = field(default_factory=list)
+    #: The outputs that this run has made, by key, for the rows of another recognizer.
+    _made: dict[str | None, OutputFacts] = field(default_factory=dict)
 
     def complete(self, rows: list[Row]) -> list[str]:
         """Give every row its outcome. Returns what could not be trained, and why."""
+        self.untrained |= retrain(rows, self._denoise_for_training)
         for row in rows:
             row.look_up()
         self.notes += foreign.resume(rows, self.workers)
-        waiting = [row for row in rows if not row.is_done]
-        self.progress.stage("Scoring", len(waiting))
-        problems = self._train(waiting)
-        for row in waiting:
-            self._fail_untrained_scorers(row)
-        if not any(map(_can_be_scored, (row for row in rows if row.system is not INPUT))):
-            refuse(problems)
-        left = [row for row in waiting if not row.is_done]
-        self.progress.rename("Scoring", len(left))
-        self._score(_by_mixture(left), left)
+        problems = []
+        for waiting in _by_pretrained_model([row for row in rows if not row.is_done]):
+            self.progress.stage("Scoring", len(waiting))
+            problems += self._train(waiting)
+            for row in waiting:
+                self._fail_untrained_scorers(row)
+            if not any(map(_can_be_scored, (row for row in rows if row.system is not INPUT))):
+                refuse(problems)
+            left = [row for row in waiting if not row.is_done]
+            self.progress.rename("Scoring", len(left))
+            self._score(_by_mixture(left), left)
         self.notes += foreign.check_order(rows, self.workers)
-        return problems
+        return list(dict.fromkeys(problems))
+
+    def _denoise_for_training(self, rows: list[Row]) -> None:
+        """Put these outputs into the cache, where they stay at least until the run ends."""
+        for row in rows:
+            row.look_up()
+            if row.outcome.output and not row.protocol.cache.has(
+                "audio", row.outcome.output.audio_key
+            ):
+                row.outcome = Outcome()
+        waiting = [row for row in rows if not row.is_done]
+        self.progress.stage("Denoising for training", len(waiting))
+        self._train(waiting)
+        left = [row for row in waiting if not row.is_done]
+        self.progress.rename("Denoising for training", len(left))
+        self._score(_by_mixture(left), left)
+        foreign.finish(rows)
 
     def each(self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:
         """The results of calls that make no rows, in their order. One that kills gives `DIED`."""
@@ -73,13 +101,15 @@ class Scheduler:
         return {tag: results[tag] for tag in calls}
 
     def _train(self, rows: list[Row]) -> list[str]:
-        fits = _fits_for(rows)
+        fits = [fit for fit in _fits_for(rows) if fit.learner.digest not in self.untrained]
         if not fits:
             return []
         self.progress.rename("Training", len(fits) + len(rows))
-        self._give_head_start(fits, rows)
         problems = []
-        calls = {fit: fit.call for fit in fits}
+        for fit in (fit for fit in fits if fit.uses_gpu):
+            problems += self._record_fit(fit, fit.call())
+        self._give_head_start(fits, rows)
+        calls = {fit: fit.call for fit in fits if not fit.uses_gpu}
         for count, (fit, result) in enumerate(self.workers.run_apart(calls), 1):
             problems += self._record_fit(fit, result)
             self.progress.rename(f"Training {count}/{len(fits)}")
@@ -112,94 +142,125 @@ class Scheduler:
         return [f"{fit.learner.system.label}: {fault}"]
 
     def _fail_untrained_scorers(self, row: Row) -> None:
-        for scorer in filter(row.lacks, row.protocol.scorers):
+        for scorer in filter(row.lacks, row.scorers):
             if scorer.digest in self.untrained:
                 row.outcome.failures[scorer.name] = self.untrained[scorer.digest]
 
     def _score(self, groups: Iterable[list[Row]], rows: list[Row]) -> None:
         """Score each mixture's group. `rows` are all that wait, in case a system is given up."""
         deaths: Counter[str] = Counter()
-        for group, outcomes in self.workers.run(self._calls(groups)):
+        for row, result in self._with_gpu(self._results(groups)):
+            if row.is_done:  # Its system was given up while the task ran.
+                continue
+            self._settle(row, result)
+            if result is _KILLED:
+                label = row.system.label
+                deaths[label] += 1
+                if deaths[label] == MOST_DEATHS:
+                    self._give_up([other for other in rows if other.system.label == label])
+
+    def _results(self, groups: Iterable[list[Row]]) -> Iterator[tuple[Row, Result]]:
+        for group, results in self.workers.run(self._calls(groups)):
             for index, row in enumerate(group):
-                if row.is_done:  # Its system was given up while the task ran.
-                    continue
-                outcome = self._step_by_step(row) if outcomes is DIED else outcomes[index]
-                self._settle(row, outcome or Outcome(fault=f"denoiser: {DIED.reason}"))
-                if outcome is None:
-                    label = row.system.label
-                    deaths[label] += 1
-                    if deaths[label] == MOST_DEATHS:
-                        self._give_up([other for other in rows if other.system.label == label])
+                if not row.is_done:
+                    yield row, self._step_by_step(row) if results is DIED else results[index]
+
+    def _with_gpu(self, results: Iterable[tuple[Row, Result]]) -> Iterator[tuple[Row, Result]]:
+        """The same results, once this process has measured what the workers left for the GPU."""
+        batches, waiting = Batches(), list[tuple[Row, Result]]()
+        for row, result in results:
+            if result.for_gpu is None:
+                yield row, result
+                continue
+            batches.add(result.for_gpu, [each for each in self._scorers(row) if each.uses_gpu])
+            waiting.append((row, result))
+            if batches.are_finished:
+                yield from waiting
+                waiting = []
+        batches.finish()
+        yield from waiting
 
     def _calls(self, groups: Iterable[list[Row]]) -> Iterator[tuple[list[Row], Call]]:
         """Each group's rows with the call that scores them, made just before it is needed."""
         for group in groups:
-            rows, requests = [], []
+            rows, requests, live_outputs = [], [], dict[object, Output | Failure]()
             for row in group:
-                if not row.is_done and (request := self._request(row)):
+                if not row.is_done and (request := self._request(row, live_outputs)):
                     rows.append(row)
                     requests.append(request)
             if rows:
-                yield rows, _call(rows[0], requests, self._trained_scorers(rows[0]))
+                yield rows, _call(rows[0], requests)
 
-    def _trained_scorers(self, row: Row) -> list[Scorer]:
-        return [scorer for scorer in row.protocol.scorers if scorer.digest not in self.untrained]
+    def _scorers(self, row: Row) -> list[Scorer]:
+        """Those that can measure this row. Of scorers that share a measurement, one is enough."""
+        usable = {each.digest: each for each in row.scorers if not row.obstacle(each)}
+        return [scorer for digest, scorer in usable.items() if digest not in self.untrained]
 
-    def _request(self, row: Row) -> Request | None:
+    def _request(self, row: Row, live_outputs: dict[object, Output | Failure]) -> Request | None:
         """What a worker needs for a row. A live function is called here, and may fail the row."""
         system = row.system
         source: Model | Output | Failure = row.model
-        if system.in_process:
-            source = tasks.attempt(read_and_denoise, row.model, row.mixture)
+        if live := system.in_process:
+            if live not in live_outputs:
+                live_outputs[live] = attempt(read_and_denoise, row.model, row.mixture)
+            source = live_outputs[live]
         if isinstance(source, Failure):
-            self._settle(row, Outcome(fault=f"denoiser: {source.reason}"))
+            self._settle(row, Result(fault=f"denoiser: {source.reason}"))
             return None
         is_costly = system.in_process is not None or not isinstance(system.denoiser, Lookup)
-        keep_audio = is_costly and self.audio_bytes_left > 0
-        blamed_as = "processed" if system.reads_files else "denoiser"
-        known = row.outcome.output
-        return Request(source, row.key, known, keep_audio, system.is_foreign, blamed_as)
+        is_for_training = not row.scorers
+        return Request(
+            source,
+            system.mix_back,
+            self._scorers(row),
+            row.key,
+            known=row.outcome.output or self._made.get(row.key),
+            keep_audio=is_for_training or (is_costly and self.audio_bytes_left > 0),
+            is_foreign=system.is_foreign,
+            blamed_as="processed" if system.reads_files else "denoiser",
+        )
 
-    def _settle(self, row: Row, outcome: Outcome) -> None:
-        row.outcome = outcome
+    def _settle(self, row: Row, result: Result) -> None:
+        row.take(result)
         self._fail_untrained_scorers(row)
-        self.audio_bytes_left -= outcome.kept_bytes
+        if row.key and result.output:
+            self._made[row.key] = result.output
+        self.audio_bytes_left -= result.kept_bytes
         self.progress.advance()
 
-    def _step_by_step(self, row: Row) -> Outcome | None:
-        """Denoise and score in separate calls, to learn what kills. None if the denoiser does."""
-        if (request := self._request(row)) is None:
-            return row.outcome
-        if (denoised := self.workers.alone(_call(row, [request], []))) is DIED:
-            return None
-        outcome: Outcome = denoised[0]
-        if outcome.fault:
-            return outcome
-        for scorer in self._trained_scorers(row):
-            scored = self.workers.alone(_call(row, [request], [scorer]))
+    def _step_by_step(self, row: Row) -> Result:
+        """Denoise and score in separate calls, to learn what kills."""
+        if (request := self._request(row, {})) is None:
+            return Result()  # It is settled already.
+        if (denoised := self.workers.alone(_call(row, [replace(request, scorers=[])]))) is DIED:
+            return _KILLED
+        result: Result = denoised[0]
+        for scorer in [] if result.fault else request.scorers:
+            scored = self.workers.alone(_call(row, [replace(request, scorers=[scorer])]))
             if scored is DIED or scored[0].fault:
-                outcome.failures[scorer.name] = DIED.reason if scored is DIED else scored[0].fault
-            else:
-                outcome.was_scored = True
-                outcome.values |= scored[0].values
-                outcome.failures |= scored[0].failures
-        return outcome
+                result.measured[scorer.digest] = (
+                    DIED if scored is DIED else Failure(scored[0].fault)
+                )
+                continue
+            result.was_scored = True
+            result.measured |= scored[0].measured
+            if scored[0].for_gpu:
+                result.for_gpu = replace(scored[0].for_gpu, measured=result.measured)
+        return result
 
     def _give_up(self, rows: list[Row]) -> None:
         """Restarting a worker takes seconds: spare them for a system that has never worked."""
         if not any(row.outcome.output for row in rows):
             for row in rows:
                 if not row.is_done:
-                    self._settle(row, Outcome(fault="denoiser: not tried, as it kills workers"))
+                    self._settle(row, Result(fault="denoiser: not tried, as it kills workers"))
 
 
 def _fits_for(rows: list[Row]) -> list[Fit]:
     fits: dict[str, Fit] = {}
     for row in rows:
         learners: list[Model | Scorer]
-        learners = [
-            scorer for scorer in row.protocol.scorers if scorer.trains and row.lacks(scorer)
-        ]
+        learners = [scorer for scorer in row.scorers if scorer.trains and row.lacks(scorer)]
         loads = row.system.is_foreign and not row.system.in_process
         if loads or row.system.denoiser.learns_from:
             learners.append(row.model)
@@ -209,19 +270,27 @@ def _fits_for(rows: list[Row]) -> list[Fit]:
 
 
 def _can_be_scored(row: Row) -> bool:
-    all_failed = len(row.outcome.failures) == len(row.protocol.scorers)
+    all_failed = len(row.outcome.failures) == len(row.scorers)
     return not (row.outcome.fault or all_failed)
 
 
-def _by_mixture(rows: list[Row]) -> Iterable[list[Row]]:
-    groups: dict[tuple[int, int], list[Row]] = defaultdict(list)
+def _by_pretrained_model(rows: list[Row]) -> Iterable[list[Row]]:
+    """Done one after the other, these let a worker load each recognizer once, and hold only one."""
+    groups = defaultdict(list)
     for row in rows:
-        groups[id(row.protocol), id(row.mixture)].append(row)
+        groups[tuple(s.digest for s in row.scorers if s.trains and not s.learns_here)].append(row)
     return groups.values()
 
 
-def _call(row: Row, requests: list[Request], scorers: list[Scorer]) -> Call:
+def _by_mixture(rows: list[Row]) -> Iterator[list[Row]]:
+    """Within a mixture's rows, those that share a denoiser's output stand together."""
+    groups: dict[object, dict[object, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        groups[id(row.protocol), id(row.mixture)][row.system.denoiser_key].append(row)
+    return ([row for own in group.values() for row in own] for group in groups.values())
+
+
+def _call(row: Row, requests: list[Request]) -> Call:
     """The call that runs these requests on the row's mixture."""
-    protocol = row.protocol
-    task = Task(row.mixture, requests, scorers, protocol.dataset.rate, protocol.cache)
+    task = Task(row.mixture, requests, row.protocol.dataset.rate, row.protocol.cache)
     return partial(tasks.run_task, task)

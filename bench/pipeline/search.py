@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from bench.errors import BenchError, CacheError
 from bench.pipeline import foreign
-from bench.pipeline.plan import rows_of
 from bench.pipeline.protocol import Protocol
+from bench.pipeline.rows import rows_of
 from bench.pipeline.schedule import Scheduler
 from bench.scoring import Score
-from bench.settings import Config, construct, parameters
+from bench.settings import COMMON_KEYS, MIX_BACK, Config, construct, parameters
 from bench.systems import System
 
 if TYPE_CHECKING:
@@ -62,12 +62,13 @@ class Trial:
 
 def _holder(config: Config, name: str) -> Config:
     """A key to search is one of the denoiser's own, or else one of its `options`."""
-    return config if name in config else config.get("options", {})
+    own = {**COMMON_KEYS["denoiser"], **config}
+    return own if name in own else config.get("options", {})
 
 
 def with_settings(config: Config, settings: dict[str, Any]) -> dict[str, Any]:
-    own = {name: value for name, value in settings.items() if name in config}
-    options = {name: value for name, value in settings.items() if name not in config}
+    own = {name: value for name, value in settings.items() if name in (*config, MIX_BACK)}
+    options = {name: value for name, value in settings.items() if name not in own}
     return {**config, **own} | ({"options": config["options"] | options} if options else {})
 
 
@@ -81,7 +82,8 @@ def space_of(config: Config, fixed: set[str]) -> dict[str, Range]:
             "'+denoiser.search={NAME:{low:0,high:1}}'"
         )
     for name, entry in entries.items():
-        if not (name in parameters(config) or "options" in config) or not isinstance(entry, dict):
+        is_key = name in (*parameters(config), MIX_BACK) or "options" in config
+        if not is_key or not isinstance(entry, dict):
             raise BenchError(f"search.{name} needs a key of the denoiser, and a range for it")
     return {name: construct(Range, entry, f"search.{name}.") for name, entry in entries.items()}
 
@@ -124,6 +126,7 @@ class Search:
                 yield Trial(settings, value)
 
     def _measure(self, system: System) -> float:
+        system.validate()
         rows = rows_of(self.protocol, [system])
         self.scheduler.complete(rows)
         foreign.finish(rows)

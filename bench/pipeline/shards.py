@@ -8,8 +8,8 @@ from bench.errors import BenchError
 from bench.files import write_file
 from bench.fingerprint import fingerprint
 from bench.pipeline.outputs import OutputFacts
-from bench.pipeline.plan import Plan, Row
-from bench.pipeline.tasks import Outcome
+from bench.pipeline.plan import Plan
+from bench.pipeline.rows import Outcome, Row
 
 
 class Stopped(BenchError):

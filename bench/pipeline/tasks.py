@@ -1,40 +1,32 @@
-"""What a worker does: train a model, or denoise and score one mixture for several systems.
+"""What a worker does: train a model, or denoise and measure one mixture for several systems.
 
 The cache holds two things for a row. Under the key of its model and mixture lie the facts of the
-output, its hash among them. Under the hash of the audio that was scored lie the scores.
+output, its hash among them. Under the hash of the audio lies what the scorers measured in it.
 """
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypeVar
 
 from bench.cache import Cache
 from bench.corpus.manifest import Mixture
-from bench.errors import CacheError, ScoreError, describe, is_full_disk
-from bench.pipeline.fitting import Model, fitted, forget_fitted
+from bench.pipeline.failures import Failure, attempt
+from bench.pipeline.fitting import Model, fitted, forget_models, forget_scorers
+from bench.pipeline.measuring import Batches, Measured, Unmeasured, measure
 from bench.pipeline.outputs import Heard, Output, OutputFacts, denoise, read_and_denoise, sketch
-from bench.pipeline.workers import Failure
-from bench.scoring import Sample, Scorer, Values
-from bench.systems.checks import level_matched
-from denoisers.base import Audio, DenoiserError
-
-Result = TypeVar("Result")
-_LONGEST_REASON = 400
+from bench.scoring import Scorer
+from denoisers.base import Audio
 
 
 @dataclass
-class Outcome:
-    """What is known of one row: its output, or the `fault` that left it without one.
-
-    `values` and `failures` are by scorer: each has its values or a reason of its own.
-    """
+class Result:
+    """What a worker or the cache has of one row: its output, or the `fault` that left it none."""
 
     output: OutputFacts | None = None
     fault: str = ""
-    values: dict[str, Values] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
-    #: The scorers that fail on the reference itself, where no noisy input shows that.
+    measured: Measured = field(default_factory=dict)
+    #: The digests of scorers that fail on the reference itself, where no noisy input shows that.
     unscorable: list[str] = field(default_factory=list)
+    #: The output, if a scorer on a GPU has yet to measure it.
+    for_gpu: Unmeasured | None = None
     kept_bytes: int = 0
     #: Whether this run made the output, and any of the scores, or had them from the cache.
     was_denoised: bool = False
@@ -49,6 +41,8 @@ class Request:
     """
 
     source: Model | Output
+    mix_back: float
+    scorers: list[Scorer]
     key: str | None
     known: OutputFacts | None
     keep_audio: bool
@@ -58,121 +52,112 @@ class Request:
 
 @dataclass(frozen=True)
 class Task:
-    """The rows of one mixture. It is read and mixed once for them all."""
+    """The rows of one mixture. It is read and mixed once for them all.
+
+    Neighbouring requests with one model, which differ in `mix_back`, share its output.
+    """
 
     mixture: Mixture
     requests: list[Request]
-    scorers: list[Scorer]
     sample_rate: int
     cache: Cache
 
 
-def attempt(function: Callable[..., Result], *arguments: Any) -> Result | Failure:
-    """Call a function that may run the user's code, which may raise anything."""
-    try:
-        return function(*arguments)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, CacheError) or is_full_disk(error):
-            raise
-        reason = str(error) if isinstance(error, DenoiserError) else describe(error)
-        return Failure(reason[:_LONGEST_REASON])
-
-
 def train(learner: Model | Scorer) -> Failure | None:
     """Fit a model or a recognizer, so that the cache has what it learned."""
-    forget_fitted(keep=[learner])
+    if isinstance(learner, Model):
+        forget_models(keep=[learner])
+    else:
+        forget_scorers(keep=[learner])
     result = attempt(fitted, learner)
     return result if isinstance(result, Failure) else None
 
 
 def sketches(rows: list[tuple[Model, Mixture]]) -> list[list[float] | None]:
     """Denoise in this order, and keep nothing but each output's sketch. A failure has none."""
-    forget_fitted()
+    forget_models()
     outputs = (attempt(read_and_denoise, model, mixture) for model, mixture in rows)
     return [None if isinstance(output, Failure) else sketch(output.audio) for output in outputs]
 
 
-def look_up(kind: str, key: str | None, scorers: list[Scorer], cache: Cache) -> Outcome:
+def look_up(kind: str, key: str | None, cache: Cache) -> Result:
     """What the cache knows of the row with this key."""
     if key is None or not (facts := cache.values(kind, key)):
-        return Outcome()
+        return Result()
     output = OutputFacts(**facts)
-    known = cache.values("scores", output.scores_key)
-    values = {scorer.name: known[scorer.digest] for scorer in scorers if scorer.digest in known}
-    return Outcome(output, values=values)
+    return Result(output, measured=cache.values("scores", output.scores_key))
 
 
-def run_task(task: Task) -> list[Outcome]:
-    """An outcome for each request. Only what the cache lacks is computed."""
-    models = [request.source for request in task.requests if isinstance(request.source, Model)]
-    forget_fitted(keep=[*models, *task.scorers])
+def run_task(task: Task) -> list[Result]:
+    """A result for each request. Only what the cache lacks is computed."""
+    forget_models(keep=[each.source for each in task.requests if isinstance(each.source, Model)])
+    scorers = [scorer for request in task.requests for scorer in request.scorers]
+    if any(scorer.trains for scorer in scorers):  # A row with no transcript unloads no recognizer.
+        forget_scorers(keep=scorers)
     heard = attempt(Heard.read, task.mixture, task.sample_rate)
     if isinstance(heard, Failure):
-        return [Outcome(fault=f"input: {heard.reason}") for _ in task.requests]
-    return [_run_request(task, request, heard) for request in task.requests]
+        return [Result(fault=f"input: {heard.reason}") for _ in task.requests]
+    work = _Work(heard, task.cache)
+    results = [work.result(request) for request in task.requests]
+    work.batches.finish()
+    if heard.clean is heard.noisy:
+        for request, result in zip(task.requests, results, strict=True):
+            result.unscorable = _unscorable(request.scorers, result.measured, heard)
+    return results
 
 
-def _run_request(task: Task, request: Request, heard: Heard) -> Outcome:
-    cache, facts = task.cache, request.known
-    if facts and (audio := cache.array("audio", facts.audio_key)) is not None:
-        return _scored(Outcome(facts), audio, task, heard)
+@dataclass
+class _Work:
+    """One task under way."""
 
-    source = request.source
-    output = source if isinstance(source, Output) else attempt(denoise, source, heard)
-    if isinstance(output, Failure):
-        return Outcome(fault=f"{request.blamed_as}: {output.reason}")
-    facts = OutputFacts.of(output, heard, with_sketch=request.is_foreign)
-    outcome = Outcome(facts, was_denoised=True)
-    if request.keep_audio and not cache.has("audio", facts.audio_key):
-        cache.keep_array("audio", facts.audio_key, output.audio)
-        outcome.kept_bytes = output.audio.nbytes
-    if request.key is not None:
-        kind = "unfinished" if request.is_foreign else "outputs"
-        cache.keep_values(kind, request.key, asdict(facts))
-    return _scored(outcome, output.audio, task, heard)
+    heard: Heard
+    cache: Cache
+    batches: Batches = field(default_factory=Batches)
+    _latest: tuple[str, Output | Failure] | None = None
+
+    def result(self, request: Request) -> Result:
+        cache, facts = self.cache, request.known
+        if facts and (audio := cache.array("audio", facts.audio_key)) is not None:
+            return self._measured(Result(facts), audio, request.scorers)
+
+        own = self._denoised(request.source)
+        if isinstance(own, Failure):
+            return Result(fault=f"{request.blamed_as}: {own.reason}")
+        output = own.mixed_back(self.heard, request.mix_back)
+        facts = OutputFacts.of(output, self.heard, sketch(own.audio) if request.is_foreign else [])
+        result = Result(facts, was_denoised=True)
+        if request.keep_audio and not cache.has("audio", facts.audio_key):
+            cache.keep_array("audio", facts.audio_key, output.audio)
+            result.kept_bytes = output.audio.nbytes
+        if request.key is not None:
+            kind = "unfinished" if request.is_foreign else "outputs"
+            cache.keep_values(kind, request.key, asdict(facts))
+        return self._measured(result, output.audio, request.scorers)
+
+    def _denoised(self, source: Model | Output) -> Output | Failure:
+        if isinstance(source, Output):
+            return source
+        if self._latest is None or self._latest[0] != source.digest:
+            self._latest = source.digest, attempt(denoise, source, self.heard)
+        return self._latest[1]
+
+    def _measured(self, result: Result, audio: Audio, scorers: list[Scorer]) -> Result:
+        """The result, in which each scorer's measurement stands once the batches are finished."""
+        assert result.output is not None
+        key = result.output.scores_key
+        result.measured = self.cache.values("scores", key)
+        output = Unmeasured(audio, self.heard, result.measured, self.cache, key)
+        lacking = [scorer for scorer in scorers if scorer.digest not in result.measured]
+        self.batches.add(output, [scorer for scorer in lacking if not scorer.uses_gpu])
+        result.for_gpu = output if any(scorer.uses_gpu for scorer in lacking) else None
+        result.was_scored = bool(lacking)
+        return result
 
 
-def _scored(outcome: Outcome, audio: Audio, task: Task, heard: Heard) -> Outcome:
-    """The outcome with each scorer's values or failure."""
-    assert outcome.output is not None
-    key = outcome.output.scores_key
-    known, new = task.cache.values("scores", key), {}
-    for scorer in task.scorers:
-        if scorer.digest in known:
-            outcome.values[scorer.name] = known[scorer.digest]
-            continue
-        outcome.was_scored = True
-        values = attempt(_score, scorer, audio, heard)
-        if isinstance(values, Failure):
-            outcome.failures[scorer.name] = values.reason
-            if heard.clean is heard.noisy and values == attempt(_score, scorer, heard.noisy, heard):
-                outcome.unscorable.append(scorer.name)
-            continue
-        outcome.values[scorer.name] = values
-        if scorer.is_cached:
-            new[scorer.digest] = values
-    if new:
-        task.cache.keep_values("scores", key, known | new)
-    return outcome
-
-
-def _score(scorer: Scorer, output: Audio, heard: Heard) -> Values:
-    clean, rate, words = heard.clean, heard.sample_rate, heard.mixture.utterance.words
-    if scorer.needs_transcript and words is None:
-        raise ScoreError("no transcript")
-    if scorer.needs_reference and clean is None:
-        raise ScoreError("no clean reference")
-
-    def score(audio: Audio) -> Values:
-        """On copies, so that no scorer can change what the next one hears."""
-        reference = None if clean is None else clean.copy()
-        values: Values = fitted(scorer)(Sample(audio.copy(), rate, reference, words))
-        return values
-
-    values = score(output)
-    if scorer.ignores_level:
-        return values
-    matched = attempt(score, level_matched(heard.anchors[0], output, rate))
-    if isinstance(matched, Failure):
-        return values
-    return values | {each.level_matched_column: each.pooled([matched]) for each in scorer.scores}
+def _unscorable(scorers: list[Scorer], measured: Measured, heard: Heard) -> list[str]:
+    failed = [each for each in scorers if isinstance(measured.get(each.digest), Failure)]
+    return [
+        scorer.digest
+        for scorer in failed
+        if [measured[scorer.digest]] == measure(scorer, [(heard.noisy, heard)])
+    ]

@@ -12,15 +12,15 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any, Self, TypeVar
 
+from bench import programs
 from bench.errors import BenchError
-from bench.outside import programs
+from bench.pipeline.failures import Failure
 
 Call = Callable[[], Any]
 Tag = TypeVar("Tag")
@@ -44,13 +44,6 @@ WATCH_EVERY_S = 2
 PRELOADED = ["scipy.signal", "soundfile"]
 #: librosa imports each of these only at its first use.
 _FOR_SPECTRA = ["librosa.core.spectrum", "librosa.core.audio", "librosa.util.utils"]
-
-
-@dataclass(frozen=True)
-class Failure:
-    """What a call gives in place of its result."""
-
-    reason: str
 
 
 #: The result of each call that was in flight when a worker died.

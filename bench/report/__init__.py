@@ -11,25 +11,28 @@ from bench.cache import Cache
 from bench.cache.sources import code_fingerprint
 from bench.files import write_file
 from bench.fingerprint import fingerprint
-from bench.report import markup, notes, tables, terminal
+from bench.report import answer, made_worse, markup, notes, tables, terminal
 from bench.report.analysis import Analysis
 from bench.store import Run
 from bench.store.spreadsheet import csv_text
 
 
 def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None) -> None:
-    """Write summary.csv, comparisons.csv, tables.md, tables.tex and the figures.
+    """Write summary.csv, comparisons.csv, worse.csv, tables.md, tables.tex and the figures.
 
     Drawing takes most of the time. With a cache, figures of the same numbers are drawn once.
     """
     analysis = Analysis(run) if isinstance(run, Run) else run
-    all_tables, all_notes = tables.for_files(analysis), notes.of(analysis)
+    plain = answer.of(analysis)
+    all_tables, all_notes = plain.tables + tables.for_files(analysis), notes.of(analysis)
     texts = {
-        "tables.md": markup.markdown(all_tables, all_notes),
+        "tables.md": markup.markdown(all_tables, all_notes, plain.paragraphs),
         "tables.tex": markup.latex(all_tables, all_notes),
         "summary.csv": csv_text(analysis.summary, whole=analysis.run.swept),
         "comparisons.csv": csv_text(analysis.comparisons, whole=analysis.run.swept),
     }
+    if (worse := made_worse.made_worse(analysis)) is not None:
+        texts[made_worse.FILE] = csv_text(worse, whole=analysis.run.swept)
     for name, text in texts.items():
         write_file(Path(folder, name), text)
     with ZipFile(io.BytesIO(_figures(analysis, texts["summary.csv"], cache))) as archive:
@@ -38,9 +41,12 @@ def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None
 
 
 def show(run: Run | Analysis, console: Console | None = None) -> None:
-    """Print the means, the gains over the noisy input, and the notes."""
+    """Print the means, the gains over the noisy input, the notes, and the answer on words."""
     analysis = Analysis(run) if isinstance(run, Run) else run
-    terminal.show(tables.for_terminal(analysis), notes.for_terminal(analysis), console or Console())
+    console, plain = console or Console(), answer.of(analysis)
+    terminal.show(tables.for_terminal(analysis), notes.for_terminal(analysis), console)
+    if plain.paragraphs:
+        terminal.show(plain.tables, plain.paragraphs, console, heading=answer.QUESTION)
 
 
 def _figures(analysis: Analysis, summary: str, cache: Cache | None) -> bytes:

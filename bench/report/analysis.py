@@ -77,6 +77,12 @@ class Analysis:
         return scores_of(self.run)
 
     @cached_property
+    def word_score(self) -> Score | None:
+        """The score that speaks for the recognizer: WER, or else the first that counts errors."""
+        counted = [score for score in self.scores if score.counts]
+        return min(counted, key=lambda score: score.name != "wer", default=None)
+
+    @cached_property
     def protocols(self) -> list[ProtocolSummary]:
         run = self.run
         return [

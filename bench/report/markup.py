@@ -1,7 +1,7 @@
 """Tables as Markdown, LaTeX and HTML. Whatever a user named stays text in each."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 
 from bench.report.tables import Column, TextTable
@@ -27,9 +27,9 @@ _LATEX = str.maketrans(
 )
 
 
-def markdown(tables: list[TextTable], notes: list[str]) -> str:
-    """GitHub's table syntax, best in bold."""
-    lines = ["# Results", ""]
+def markdown(tables: list[TextTable], notes: list[str], lead: Sequence[str] = ()) -> str:
+    """GitHub's table syntax, best in bold. The paragraphs of `lead` come first."""
+    lines = ["# Results", "", *(f"{markdown_text(paragraph)}\n" for paragraph in lead)]
     for table in tables:
         header, *body = _grid(table.columns, markdown_text, str, "**{}**")
         rule = ["--:" if column.numeric else ":--" for column in table.columns]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bench.report.analysis import Analysis
-from bench.report.wording import counted, decimals
+from bench.report.wording import counted, decimals, listed
 from bench.scoring import RELATIVE_PESQ
 from bench.stats.pairing import with_noise
 from bench.store import NOISY, Run
@@ -21,7 +21,6 @@ LEVEL_LIMIT_DB = 6.0
 DELAY_LIMIT_MS = 1.0
 #: Noise at -10 dB SNR adds this much.
 _MOST_FROM_NOISE_DB = 10
-_MOST_LISTED = 5
 
 
 def of(analysis: Analysis) -> list[str]:
@@ -47,12 +46,6 @@ def for_terminal(analysis: Analysis) -> list[str]:
     return [*notes, sentence]
 
 
-def _listed(items: Iterable[str], separator: str = ", ") -> str:
-    items = list(items)
-    more = [f"and {len(items) - _MOST_LISTED} more"] if len(items) > _MOST_LISTED else []
-    return separator.join(items[:_MOST_LISTED] + more)
-
-
 def _merged(facts: list[tuple[str, list[str]]]) -> list[str]:
     """Each protocol's facts, once, with the protocols' names unless they hold for all."""
     holders: dict[str, list[str]] = {}
@@ -60,7 +53,7 @@ def _merged(facts: list[tuple[str, list[str]]]) -> list[str]:
         for sentence in sentences:
             holders.setdefault(sentence, []).append(label)
     return [
-        sentence if len(labels) == len(facts) else f"{_listed(labels, '; ')}: {sentence}"
+        sentence if len(labels) == len(facts) else f"{listed(labels, '; ')}: {sentence}"
         for sentence, labels in holders.items()
     ]
 
@@ -95,7 +88,7 @@ def _averaging(analysis: Analysis) -> list[str]:
             sentence += " Clean speech is not in them."
         if protocol.pooled["mean_low"].notna().any():
             over_utterances = "utterances, and hold for these speakers only"
-            over_speakers = f"the {len(speakers)} speakers: {_listed(speakers)}"
+            over_speakers = f"the {len(speakers)} speakers: {listed(speakers)}"
             resampled = over_speakers if unit == "speaker" else over_utterances
             sentence += f" Intervals resample {resampled}."
             seeds = protocol.source.rows.get(SEED)
@@ -117,7 +110,7 @@ def _failures(analysis: Analysis) -> list[str]:
     failed = rows[rows["failure"] != ""]
     if not failed.empty:
         totals, counts = dict(rows["system"].value_counts()), failed["system"].value_counts()
-        systems = _listed(
+        systems = listed(
             (f"{name} ({n:,} of {totals[name]:,})" for name, n in counts.items()), "; "
         )
         notes.append(f"Rows with a failure: {systems}.")
@@ -151,7 +144,7 @@ def _reasons(failures: Iterable[str]) -> str:
             counts[kind] += n
             examples.setdefault(kind, reason)
     common = (f"{examples[kind]} ({counted(n, 'row')})" for kind, n in counts.most_common())
-    return _listed(common, "; ")
+    return listed(common, "; ")
 
 
 def _level(analysis: Analysis) -> list[str]:
@@ -162,14 +155,14 @@ def _level(analysis: Analysis) -> list[str]:
         from_noise = np.clip(np.nan_to_num(medians.get(NOISY, 0)), 0, _MOST_FROM_NOISE_DB)
         far = medians[medians.abs() > LEVEL_LIMIT_DB + from_noise * (medians > 0)]
         if not far.empty:
-            systems = _listed((f"{name} ({x:+.1f} dB)" for name, x in far.items()), "; ")
+            systems = listed((f"{name} ({x:+.1f} dB)" for name, x in far.items()), "; ")
             notes.append(f"The level is far from the clean level. Medians: {systems}.")
     if analysis.summary["depends_on_level"].any():
         pooled = analysis.pooled[analysis.pooled["depends_on_level"]]
         named = [f"{line.score} of {line.system}" for line in pooled.itertuples()]
         notes.append(
             "‡ The difference from the noisy input depends on the level: it does not hold once "
-            "both are brought to the reference's" + (f". See {_listed(named)}." if named else ".")
+            "both are brought to the reference's" + (f". See {listed(named)}." if named else ".")
         )
     return notes
 
@@ -185,7 +178,7 @@ def _alignment(run: Run) -> list[str]:
         texts = (
             f"{k} ({detail(g)}{len(g):,} of {counted(totals[str(k)], 'row')})" for k, g in groups
         )
-        return _listed(texts, "; ")
+        return listed(texts, "; ")
 
     delayed = rows["delay_ms"].abs() > DELAY_LIMIT_MS
     if systems := per_system(delayed, lambda own: f"{own['delay_ms'].median():+.1f} ms, "):

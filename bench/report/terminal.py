@@ -14,7 +14,7 @@ from bench.report.tables import Column, TextTable
 _GAP = 2
 
 
-def show(tables: list[TextTable], notes: list[str], console: Console) -> None:
+def show(tables: list[TextTable], notes: list[str], console: Console, heading: str = "") -> None:
     for table in tables:
         console.print()
         console.print(_text(table.title, console, "bold"))
@@ -23,8 +23,12 @@ def show(tables: list[TextTable], notes: list[str], console: Console) -> None:
             console.line(min(i, 1))
             console.print(_render(columns, console))
     console.print()
+    if heading:
+        console.print(_text(heading, console, "bold"))
     for note in notes:
-        bullet = textwrap.fill(note, console.width, initial_indent="- ", subsequent_indent="  ")
+        bullet = textwrap.fill(
+            note, console.width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+        )
         for line in bullet.split("\n"):
             console.print(_text(line, console))
 

@@ -1,11 +1,14 @@
 """The wording and the digits that tables, figures and notes share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from bench.scoring import Score
 from bench.store.run import distinct, settings_text
+
+_MOST_LISTED = 5
 
 
 def has_value(column: "pd.Series[Any]") -> "pd.Series[bool]":
@@ -35,3 +38,9 @@ def decimals(score: Score) -> int:
 
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}" + ("" if n == 1 else "s")
+
+
+def listed(items: Iterable[str], separator: str = ", ") -> str:
+    items = list(items)
+    more = [f"and {len(items) - _MOST_LISTED} more"] if len(items) > _MOST_LISTED else []
+    return separator.join(items[:_MOST_LISTED] + more)

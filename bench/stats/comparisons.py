@@ -134,14 +134,14 @@ def _all_pairs(table: PairedTable, score: Score, clusters: Codes) -> dict[str, o
         "high": high,
         "p": p,
         "p_holm": p_holm,
-        "verdict": _verdicts(difference, p_holm, by_level, score),
+        "verdict": verdicts(difference, p_holm, by_level, score),
         "utterances": len(np.unique(table.clusters("utterance")[used])),
         "failures_first": failures[first],
         "failures_second": failures[second],
     }
 
 
-def _verdicts(difference: Floats, p: Floats, by_level: Flags, score: Score) -> list[str]:
+def verdicts(difference: Floats, p: Floats, by_level: Flags, score: Score) -> list[str]:
     cases = {
         "incomparable": np.isnan(difference),
         "inconclusive": ~(p < ALPHA),

@@ -19,7 +19,7 @@ REQUIRED_COLUMNS = ["system", "denoiser", "utterance", "speaker", "noise", "snr_
 #: The keys that a score's entry in run.json must have.
 SCORE_FACTS = [field.name for field in fields(Score) if field.name not in ("name", "counts")]
 _OPTIONAL_TEXT = ["side_information", "mixture", "reference", "transcript", "recognized"]
-_OPTIONAL_TEXT += ["unscorable"]
+_OPTIONAL_TEXT += ["unscorable", "output"]
 _TEXT_COLUMNS = {*REQUIRED_COLUMNS, *_OPTIONAL_TEXT} - {"snr_db"}
 
 
@@ -113,7 +113,7 @@ def score_of(name: str, entry: Mapping[str, Any]) -> Score:
     facts = {key: entry[key] for key in SCORE_FACTS}
     facts["range"] = tuple(facts["range"])
     if counts := entry.get("counts"):
-        return Score(name, **facts, counts=Rate(counts["total"], tuple(counts["errors"])))
+        return Score(name, **facts, counts=Rate(**counts | {"errors": tuple(counts["errors"])}))
     return Score(name, **facts, counts=KNOWN_RATES.get(name))
 
 

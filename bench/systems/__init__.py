@@ -12,7 +12,7 @@ from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import end_points
 from bench.errors import BenchError
 from bench.fingerprint import file_digest, fingerprint
-from bench.settings import CACHE_VERSION, Config, build, parameters
+from bench.settings import CACHE_VERSION, MIX_BACK, Config, build, common_key, parameters
 from bench.systems.checks import as_audio, as_long_as
 from denoisers.base import END_POINTS, Audio, Denoiser, Enhancer, Training
 
@@ -90,7 +90,19 @@ class System:
 
     def validate(self) -> Denoiser | Lookup:
         """Raise for any bad setting."""
+        if not 0 <= self.mix_back <= 1:
+            raise BenchError(f"denoiser.{MIX_BACK} is a share from 0 to 1, not {self.mix_back:g}")
         return self.denoiser
+
+    @property
+    def mix_back(self) -> float:
+        """The share of the noisy input in its output. The denoiser itself never knows of it."""
+        return float(common_key(self.config, "denoiser", MIX_BACK, float))
+
+    @property
+    def denoiser_key(self) -> object:
+        """What systems have in common that differ in `mix_back` alone."""
+        return self.in_process or self.digest
 
     @property
     def may_shift(self) -> bool:
@@ -133,7 +145,8 @@ class System:
         code = [code_fingerprint(name) for name in self.code]
         files = [file_digest(path) for path in getattr(self.denoiser, "files", ())]
         version = self.config.get(CACHE_VERSION) if self.is_foreign else None
-        return fingerprint(self.config["_target_"], parameters(self.config), code, files, version)
+        settings = parameters(self.config, "denoiser")
+        return fingerprint(self.config["_target_"], settings, code, files, version)
 
     def __getstate__(self) -> dict[str, Any]:
         """Each worker builds its own denoiser, so a user's class need not be picklable."""

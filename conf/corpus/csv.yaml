@@ -1,3 +1,3 @@
-about: Your manifest in corpus.path, of clean speech or ready-made pairs
+about: Your manifest in corpus.path, of clean speech, noisy recordings or pairs
 _target_: bench.corpus.table.Table
 path: null

@@ -1,6 +1,7 @@
 about: Whole-word GMM-HMMs on HTK's MFCCs, trained on the corpus by the AURORA-2 recipe
 _target_: bench.recognizers.hmm.Hmm
-training: clean  # or multi: the strings are shared out over the training noises and these SNRs
+training: clean  # multi shares the strings out over the training noises and these SNRs;
+                 # enhanced trains on what each system makes of those mixtures
 multi_snrs_db: [.inf, 20, 15, 10, 5]
 mean_normalisation: true  # of the cepstra, as in the sparse NMF paper; AURORA-2's baseline has none
 insertion_penalty: 0

@@ -1,4 +1,4 @@
-about: OpenAI's pretrained Whisper, for any English corpus (needs the whisper extra)
+defaults: [_pretrained, _self_]
+about: OpenAI's pretrained Whisper (needs the asr extra)
 _target_: bench.recognizers.whisper.Whisper
-model: openai/whisper-base  # a name on Hugging Face, or a folder with model.safetensors
-revision: main              # a branch, tag or commit of that name
+model: openai/whisper-base  # a name on Hugging Face, or a folder

@@ -106,13 +106,13 @@ def metric(name):
     score = scorer.fit()
 
     def prepare(_, clean, noisy):
-        return partial(score, Sample(noisy, 16000, clean, ("one",)))
+        return partial(score, [Sample(noisy, 16000, clean, noisy)])
 
     def words():
         return ["score", "clean/a.wav", "noisy/a.wav", f"metrics=[{name}]", f"out={uuid.uuid4()}"]
 
-    # `score` has no transcripts, so commands.py times a recognizer in a run.
-    report(name, prepare, None if scorer.needs_transcript else words)
+    # These need more than `score` is given here. commands.py times a recognizer in a run.
+    report(name, prepare, None if scorer.trains or scorer.needs_noisy_input else words)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench.report import notes
+from bench.report import answer, notes
 from bench.report.analysis import Analysis, ProtocolSummary
 from bench.report.looks import Look, palette_of, thinned
 from bench.report.wording import decimals, has_value, key_title, settings_names
@@ -35,6 +35,7 @@ def of(analysis: Analysis, looks: Mapping[str, Look]) -> Data:
     return {
         **{key: run.meta.get(key) or "" for key in ("created", "commit", "command")},
         "synthetic": run.synthetic,
+        "answer": answer.of(analysis).paragraphs,
         "notes": notes.of(analysis),
         "scores": [
             {

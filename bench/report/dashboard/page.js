@@ -448,6 +448,11 @@ function failures() {
   ], listed))];
 }
 
+function answer() {
+  const paragraphs = view.run.answer.map((text) => html("p", {}, text));
+  return paragraphs.length ? [...paragraphs, caption("Over all conditions, whatever the filters.")] : null;
+}
+
 function notes() {
   return html("ul", {}, view.run.notes.map((note) => html("li", {}, note)),
     view.run.command ? html("li", {}, "Made by ", html("code", {}, view.run.command)) : null);
@@ -512,7 +517,7 @@ function acrossRuns() {
 
 // The page
 
-const SECTIONS = { history: acrossRuns, leaderboard, curves, sweeps, listening, confusions, failures, notes };
+const SECTIONS = { history: acrossRuns, answer, leaderboard, curves, sweeps, listening, confusions, failures, notes };
 const FILTERED = ["history", "leaderboard", "curves", "sweeps"];
 
 function draw(id) {

@@ -26,7 +26,7 @@ FORMS = {
     "blank rows": PLAIN.replace("\n", "\n\n,,,\n"),
     "title": "Clean, and noisy speech\n\n" + PLAIN,
     "Windows separators": PLAIN.replace("/", "\\"),
-    "spaces and quotes": PLAIN.replace(",", ", ").replace("one two", '"One, two."'),
+    "spaces and quotes": PLAIN.replace(",", ", ").replace("one two", '" one  two"'),
     "decomposed accents": PLAIN.replace("é", "e\u0301"),
     "units": PLAIN.replace("-2.5", "\u22122.50 dB"),
 }
@@ -127,7 +127,8 @@ def test_a_folder_of_mixed_formats_gives_the_same_audio(tmp_path, tone):
         (folder / junk).write_bytes(b"\0\5\26\7")
     (folder / "a.txt").write_bytes("\ufeffOne, two.\r\n".encode())
     utterances = Folder(tmp_path).load().utterances
-    assert [u.words for u in utterances] == [("one", "two"), *[None] * 5]
+    assert [u.words for u in utterances] == [("One,", "two."), *[None] * 5]
+    assert utterances[0].in_plain_words().words == ("one", "two")
     assert {(u.speaker, u.audio.digest) for u in utterances} == {
         (folder.name, Clip(folder / "a.wav").digest)
     }

@@ -107,7 +107,7 @@ def test_timit_tests_one_sentence_and_adapts_on_nine(tmp_path, tone, dataset):
     assert splits == {"train": 8, "dev": 1, "test": 1, "adapt": 18}
     assert len({u.speaker for u in run.manifest.split("train", "dev", "test")}) == 3
     (tested,) = run.utterances
-    assert (tested.name, tested.words) == ("faks0/si10", ("don't", "ask", "me", "then"))
+    assert (tested.name, tested.words) == ("faks0/si10", ("Don't", "ask", "me,", "then."))
     assert np.array_equal(tested.audio.read(run.rate), samples)
 
 
@@ -161,7 +161,7 @@ def test_voicebank_is_scored_whole_at_its_own_snrs(tmp_path, tone, dataset):
     (tmp_path / "p232_001.txt").write_text("Please call Stella.")
     run = dataset("voicebank", {"root": tmp_path})
     assert [m.name for m in run.mixtures] == ["bus_17.5dB/p232_001", "cafe_2.5dB/p257_002"]
-    assert (run.rate, run.utterances[0].words) == (16000, ("please", "call", "stella"))
+    assert (run.rate, run.utterances[0].words) == (16000, ("Please", "call", "Stella."))
     assert [u.name for u in run.manifest.split("dev")] == ["p226_001"]
     assert [u.name for u in run.manifest.split("train")] == ["p228_001"]
     assert len(dataset("voicebank", {"root": tmp_path}, snrs_db=[2.5]).mixtures) == 1

@@ -1,6 +1,7 @@
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bench
@@ -43,3 +44,26 @@ def test_it_gets_95_percent_of_the_clean_test_split():
     words = ["denoiser=wiener", "metrics=[accuracy]", "snrs_db=[inf]", "limit=null"]
     total = bench.run(*words).query("denoiser == 'noisy'").sum(numeric_only=True)
     assert total.substitutions + total.deletions + total.insertions <= 0.05 * total.words
+
+
+def test_retraining_on_a_systems_output_undoes_its_mismatch(cli, manifest, wav):
+    """To turn the spectrum upside down loses nothing, but only retrained models can follow it."""
+    lines = ["clean,split,transcript"]
+    for each in [*manifest.split("train")[::3], *manifest.split("test")[:12]]:
+        wav(each.name, each.audio.read(8000))
+        lines.append(f"{each.name}.wav,{each.split},{' '.join(each.words).title()}.")
+    Path("list.csv").write_text("\n".join(lines))
+    words = ["corpus=csv", "corpus.path=list.csv", "noise.types=[car]", "snrs_db=[20]"]
+    rows = bench.evaluate(
+        {"flip": lambda noisy, rate: noisy * np.resize(np.float32([1, -1]), len(noisy))},
+        metrics=["wer"],
+        overrides=[
+            *words,
+            "recognizer.training=multi,enhanced",
+            "recognizer.recipe.passes=[2,2,1,1]",
+        ],
+    ).rows
+    total = rows.groupby(["system", "recognizer.training"])[["word_errors", "words"]].sum()
+    wer = total.word_errors / total.words
+    assert wer["noisy", "enhanced"] == wer["noisy", "multi"]
+    assert wer["flip", "enhanced"] < 0.3 < 0.7 < wer["flip", "multi"]

@@ -26,20 +26,44 @@ def test_on_a_digit_task_every_number_is_its_digits(heard, meant):
         assert normalise(heard.split(), transcript) == tuple(meant.split())
 
 
+def test_in_digit_strings_loops_are_cut_short_and_real_repeats_stay():
+    assert normalise(["1" + "0" * 300], ["one"]) == ("one", *["zero"] * 8)
+    assert normalise(["5,"] * 7, ["five"]) == ("five",) * 7
+
+
 @pytest.mark.parametrize(
-    ("heard", "meant"),
+    ("written", "spoken"),
     [
-        ("Oh, it\N{RIGHT SINGLE QUOTATION MARK}s for you to 'keep'.", "oh it's for you to keep"),
-        ("Mr. Brontë's well-known café", "mister bronte's well known cafe"),
-        ("42 of 105", "forty two of one hundred five"),
-        ("one hundred and five and more", "one hundred five and more"),
-        ("in 1905, 1900 or 1984", "in nineteen oh five nineteen hundred or nineteen eighty four"),
-        ("the 21st, 12th and 30th", "the twenty first twelfth and thirtieth"),
-        ("3.14% of $2,000,001", "three point one four percent of two million one dollars"),
-        ("0 or 0,005", "zero or zero zero zero five"),
+        ("$5 million", "FIVE MILLION DOLLARS"),
+        ("$5", "five dollars"),
+        ("1960s", "nineteen sixties"),
+        ("1,500", "fifteen hundred"),
+        ("1,500", "one thousand five hundred"),
+        ("2020", "twenty twenty"),
+        ("10:00", "ten o'clock"),
+        ("10:00", "ten"),
+        ("9:05", "nine oh five"),
+        ("10:30", "ten thirty"),
+        ("3.5%", "three point five percent"),
+        ("Mr. Grey\N{RIGHT SINGLE QUOTATION MARK}s colour", "mister gray's color"),
     ],
 )
-def test_in_sentences_numerals_are_read_out_and_homophones_stay(heard, meant):
-    transcript = tuple(meant.upper().split())
-    assert normalise(heard.split(), transcript) == tuple(meant.split())
-    assert normalise(transcript, transcript) == tuple(meant.split())
+@pytest.mark.parametrize("sentence", ["{}", "It was {}, I think."])
+def test_two_right_spellings_agree_whichever_is_the_transcript(written, spoken, sentence):
+    first, second = (sentence.format(text).split() for text in (written, spoken))
+    for transcript in first, second:
+        assert normalise(first, transcript) == normalise(second, transcript) != ()
+
+
+def test_wrong_numbers_and_homophones_stay_wrong_in_a_sentence():
+    said = ["at", "ten", "thirty", "for", "tea"]
+    for heard in "at 10:00 for tea", "at 10:30 four tea":
+        assert normalise(heard.split(), said) != normalise(said, said)
+
+
+@pytest.mark.parametrize(
+    ("language", "heard", "meant"),
+    [("de", "Um ZWÖLF, [lacht] bitte!", "um zwölf bitte"), ("hi", "नमस्ते दुनिया।", "नमस्ते दुनिया")],
+)
+def test_other_languages_lose_only_case_and_symbols(language, heard, meant):
+    assert normalise(heard.split(), meant.split(), language) == tuple(meant.split())

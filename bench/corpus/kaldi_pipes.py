@@ -1,0 +1,81 @@
+"""The file behind a shell pipe in Kaldi's wav.scp. The pipe is never run.
+
+A pipe is plain if it only decodes one file. Any other may change the speed, the level or the noise,
+and to score the file in its place would give numbers for other audio.
+"""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from bench.errors import BenchError
+
+#: For each program, the options that only choose the format, each with a pattern for its value.
+_OPTIONS: dict[str, dict[str, str | None]] = {
+    "cat": {},
+    "flac": dict.fromkeys(("--decode", "--stdout", "--silent", "--totally-silent")),
+    "sph2pipe": {"-f": "wav|rif", "-p": None, "-c": "[12]"},
+    "sox": {"-t": r"\.?(wav|flac|sph|mp3|ogg)", "-r": r"\d+k?", "-c": "1", "-b": "16|24|32"}
+    | {"-e": "signed(-integer)?", "-G": None, "-R": None, "-q": None, "remix": r"\d+", "-": None}
+    | {"rate": r"\d+k?", "channels": "1"},
+    "ffmpeg": {"-f": "wav", "-ar": r"\d+k?", "-ac": "1", "-v": r"\w+", "-loglevel": r"\w+"}
+    | {"-acodec": "pcm_s16le", "-c:a": "pcm_s16le", "-ab": r"\d+k?"}
+    | dict.fromkeys(("-i", "-", "pipe:1", "pipe:", "-nostdin", "-hide_banner", "-vn", "-y")),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """`channel` counts from 0, and is None for the average. Kaldi itself reads the first."""
+
+    file: str
+    channel: int | None = 0
+    sample_rate: int | None = None
+
+
+def source_of(entry: str) -> Source:
+    """What the rest of a line of wav.scp stands for."""
+    if entry.endswith("|"):
+        return _piped(entry.removesuffix("|"))
+    if re.search(r"\.ark:\d+$", entry):
+        raise BenchError("audio inside an archive cannot be read: extract it with wav-copy")
+    return Source(re.sub(r"^([\"'])(.*)\1$", r"\2", entry))
+
+
+def _piped(command: str) -> Source:
+    refusal = BenchError(
+        "this is a shell pipe that may do more than decode a file, and pipes are never run. "
+        "Save what it gives as a file, and name that"
+    )
+    try:
+        program, *words = shlex.split(command)
+    except ValueError as error:
+        raise refusal from error
+    program = PurePath(program).name
+    if program not in _OPTIONS or re.search(r"[|;`$<>]|&(?!\w)", command):
+        raise refusal
+    files, options, remaining = [], {}, iter(words)
+    for word in remaining:
+        if pattern := _OPTIONS[program].get(word):
+            options[word] = next(remaining, "")
+            if not re.fullmatch(pattern, options[word]):
+                raise refusal
+        elif word not in _OPTIONS[program] and not _is_flag(program, word):
+            files.append(word)
+    # In sox, a rate before the file says how to take it, and so changes its speed.
+    if len(files) != 1 or "-r" in words[: words.index(files[0])]:
+        raise refusal
+    rate = next((options[name] for name in ("rate", "-r", "-ar") if name in options), None)
+    hertz = int(rate.replace("k", "000")) if rate else None
+    return Source(files[0], _channel(program, options), hertz)
+
+
+def _is_flag(program: str, word: str) -> bool:
+    return program == "flac" and bool(re.fullmatch("-[cds]+", word))
+
+
+def _channel(program: str, options: dict[str, str]) -> int | None:
+    if chosen := options.get("-c" if program == "sph2pipe" else "remix"):
+        return int(chosen) - 1
+    return None if {"-c", "-ac", "channels"} & set(options) else 0

@@ -1,0 +1,3 @@
+language: en       # of the speech; it chooses the normaliser
+sample_rate: null  # the rate that it wants to hear; by default the run's
+device: ${device}  # with cuda it is run in one process only, so the GPU holds one copy
