@@ -58,7 +58,9 @@ class Jsonl(Corpus):
         if text.lstrip().startswith("["):
             return [(f"entry {n}", each) for n, each in enumerate(_parsed(text, self.path), 1)]
         lines = enumerate((line.strip("\ufeff \t\r,") for line in text.split("\n")), 1)
-        return [(f"line {n}", line) for n, line in lines if line and not line.startswith("#")]
+        return [
+            (f"line {n}", line) for n, line in lines if line and not line.startswith(("#", "//"))
+        ]
 
 
 def _parsed(text: str, what: object) -> Any:

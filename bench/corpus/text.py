@@ -1,5 +1,6 @@
 """Text files that come with a corpus, and the words in them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,8 @@ from unicodedata import normalize
 from bench.errors import BenchError, refuse
 
 MAX_TEXT_MB = 200
+#: A terminal's colour codes, and the padding of a fixed-width export.
+_UNPRINTED = re.compile(r"\x1b\[[\d;]*m|\x00")
 _PUNCTUATION = ".,;:!?\"'()[]-\u2013\u2014\u2026\u2018\u201c\u201d\u201e\u00ab\u00bb\u00bf\u00a1"
 
 
@@ -64,7 +67,7 @@ def read_entries(path: Path) -> dict[str, Entry]:
 
 def words_of(text: str) -> tuple[str, ...] | None:
     """A transcript as it is written, or None if it is empty. Recognizers normalise it."""
-    return tuple(text.split()) or None
+    return tuple(_UNPRINTED.sub("", text).split()) or None
 
 
 def plain_words(words: Iterable[str]) -> tuple[str, ...]:

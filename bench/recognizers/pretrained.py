@@ -62,6 +62,8 @@ class Transformers(Recognizer):
 
     def fit_for_batches(self, training: Recordings, cache: Cache) -> TranscribeBatch:
         pipeline = self._load()
+        import torch
+
         rate, decoding = pipeline.feature_extractor.sampling_rate, self._decoding(pipeline)
         window_s = CTC_WINDOW_S if pipeline.type == "ctc" else WINDOW_S
 
@@ -72,7 +74,9 @@ class Transformers(Recognizer):
                 batches[0 if pipeline.type == "seq2seq_whisper" else len(stretch)].append(index)
             for batch in batches.values():
                 size = min(len(batch), self.most_at_once())
-                found = pipeline([stretches[i] for i in batch], batch_size=size, **decoding)
+                # A GPU would round convolutions to 10 bits, which changes a word now and then.
+                with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+                    found = pipeline([stretches[i] for i in batch], batch_size=size, **decoding)
                 texts |= {index: each["text"] for index, each in zip(batch, found, strict=True)}
             return [texts[index] for index in range(len(stretches))]
 

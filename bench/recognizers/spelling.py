@@ -1,6 +1,7 @@
 """The spellings in which a transcript and a recognizer's text are compared."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Literal
@@ -15,11 +16,17 @@ def normalise(
 ) -> tuple[str, ...]:
     """The words in the spelling that suits the transcript and its language."""
     text = " ".join(words).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    if not is_english(language):
+    if not is_english(language) or _is_other_script(" ".join(transcript)):
         return basic(text)
     if digits.is_digit_string(" ".join(transcript)):
         return tuple(digits.as_digits(text))
     return english(text)
+
+
+def _is_other_script(text: str) -> bool:
+    """Whoever forgets to name the language must not lose Hindi's vowels to the English rules."""
+    letters = [unicodedata.name(letter, "") for letter in text if letter.isalpha()]
+    return sum(name.startswith("LATIN") for name in letters) < len(letters) / 2
 
 
 def is_english(language: str) -> bool:

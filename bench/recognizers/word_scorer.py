@@ -9,6 +9,7 @@ from bench.cache import Cache
 from bench.cache.sources import code_fingerprint, is_code, is_ours
 from bench.corpus.dataset import Dataset
 from bench.corpus.manifest import Mixture, Recordings
+from bench.corpus.text import words_of
 from bench.errors import BenchError, NotScorable, ScoreError
 from bench.fingerprint import file_digest, fingerprint
 from bench.recognizers import Recognizer, Words, counting, spelling
@@ -129,7 +130,7 @@ class WordScorer(Scorer):
     def values(self, measured: Values, transcript: Words | None) -> Values:
         assert transcript is not None
         said = self.spelled(transcript, transcript)
-        heard = self.spelled(measured["text"].split(), transcript)
+        heard = self.spelled(words_of(measured["text"]) or (), transcript)
         found: Values = {"transcript": " ".join(said), "recognized": " ".join(heard)}
         for score in self.scores:
             found |= counting.counts(said, heard, score.columns)

@@ -63,7 +63,7 @@ def test_wrong_numbers_and_homophones_stay_wrong_in_a_sentence():
 
 @pytest.mark.parametrize(
     ("language", "heard", "meant"),
-    [("de", "Um ZWÖLF, [lacht] bitte!", "um zwölf bitte"), ("hi", "नमस्ते दुनिया।", "नमस्ते दुनिया")],
+    [("de", "Um ZWÖLF, [lacht] bitte!", "um zwölf bitte"), ("en", "नमस्ते दुनिया।", "नमस्ते दुनिया")],
 )
 def test_other_languages_lose_only_case_and_symbols(language, heard, meant):
     assert normalise(heard.split(), meant.split(), language) == tuple(meant.split())
