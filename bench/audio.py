@@ -152,6 +152,7 @@ class Clip:
     start: int = 0
     stop: int | None = None
     channel: int | None = None
+    may_be_silent: bool = False
 
     def decode(self) -> tuple[Audio, int]:
         samples, rate = read(self.path, self.start, self.stop)
@@ -161,7 +162,7 @@ class Clip:
     @cached_property
     def _identity(self) -> tuple[str, int, int]:
         audio, rate = self.decode()
-        if not audio.any():
+        if not (audio.any() or self.may_be_silent):
             raise BenchError(f"{self} is silent")
         return fingerprint(audio, rate), rate, len(audio)
 

@@ -83,7 +83,7 @@ def _show_configurations(arguments: Arguments) -> int:
 def _show(results: Results) -> None:
     report.show(results.analysis)
     if results.folder:
-        if (worse := results.folder / made_worse.FILE).exists():
+        if (worse := results.folder / made_worse.FILE).exists() and len(results.made_worse):
             print(f"The utterances that each system made worse are in {worse}")
         print(f"Results are in {results.folder}")
 

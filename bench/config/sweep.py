@@ -124,6 +124,8 @@ class _Expansion:
             if owners:
                 here = f". The keys here are {', '.join(siblings)}" if siblings else ""
                 raise BenchError(f"{key} needs {parent}={' or '.join(owners)}{here}")
+            if groups := [group for group, keys in COMMON_KEYS.items() if key in keys]:
+                raise BenchError(f"unknown key '{key}'. Did you mean {groups[0]}.{key}?")
             raise unknown("key", key, siblings or self.on_offer)
 
 

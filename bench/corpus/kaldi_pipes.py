@@ -23,6 +23,10 @@ _OPTIONS: dict[str, dict[str, str | None]] = {
     | {"-acodec": "pcm_s16le", "-c:a": "pcm_s16le", "-ab": r"\d+k?"}
     | dict.fromkeys(("-i", "-", "pipe:1", "pipe:", "-nostdin", "-hide_banner", "-vn", "-y")),
 }
+_NOT_PLAIN = (
+    "this is a shell pipe that may do more than decode a file, and pipes are never run. "
+    "Save what it gives as a file, and name that"
+)
 
 
 @dataclass(frozen=True)
@@ -44,38 +48,49 @@ def source_of(entry: str) -> Source:
 
 
 def _piped(command: str) -> Source:
-    refusal = BenchError(
-        "this is a shell pipe that may do more than decode a file, and pipes are never run. "
-        "Save what it gives as a file, and name that"
-    )
+    """The first program reads the file, and any others only convert what it gives them."""
+    files, channels, rates = [], [], []
+    for place, stage in enumerate(command.split("|")):
+        program, own_files, options = _parsed(stage)
+        if len(own_files) != (0 if place else 1):
+            raise BenchError(_NOT_PLAIN)
+        files += own_files
+        channels += _channels(program, options)
+        rates += [
+            int(options[n].replace("k", "000")) for n in ("rate", "-r", "-ar") if n in options
+        ]
+    return Source(files[0], channels[0] if channels else 0, min(rates, default=None))
+
+
+def _parsed(stage: str) -> tuple[str, list[str], dict[str, str]]:
+    """One command's program, its files, and those of its options that have values."""
     try:
-        program, *words = shlex.split(command)
+        program, *words = shlex.split(stage)
     except ValueError as error:
-        raise refusal from error
+        raise BenchError(_NOT_PLAIN) from error
     program = PurePath(program).name
-    if program not in _OPTIONS or re.search(r"[|;`$<>]|&(?!\w)", command):
-        raise refusal
-    files, options, remaining = [], {}, iter(words)
+    if program not in _OPTIONS or re.search(r"[;`$<>]|&(?!\w)", stage):
+        raise BenchError(_NOT_PLAIN)
+    files, options, remaining = list[str](), dict[str, str](), iter(words)
+    has_input = False
     for word in remaining:
         if pattern := _OPTIONS[program].get(word):
             options[word] = next(remaining, "")
-            if not re.fullmatch(pattern, options[word]):
-                raise refusal
+            # In sox, a rate before the input says how to take it, and so changes its speed.
+            if not re.fullmatch(pattern, options[word]) or (word == "-r" and not has_input):
+                raise BenchError(_NOT_PLAIN)
         elif word not in _OPTIONS[program] and not _is_flag(program, word):
             files.append(word)
-    # In sox, a rate before the file says how to take it, and so changes its speed.
-    if len(files) != 1 or "-r" in words[: words.index(files[0])]:
-        raise refusal
-    rate = next((options[name] for name in ("rate", "-r", "-ar") if name in options), None)
-    hertz = int(rate.replace("k", "000")) if rate else None
-    return Source(files[0], _channel(program, options), hertz)
+        has_input = has_input or bool(files) or word == "-"
+    return program, files, options
 
 
 def _is_flag(program: str, word: str) -> bool:
     return program == "flac" and bool(re.fullmatch("-[cds]+", word))
 
 
-def _channel(program: str, options: dict[str, str]) -> int | None:
+def _channels(program: str, options: dict[str, str]) -> list[int | None]:
+    """The channel that a command chooses, if it does."""
     if chosen := options.get("-c" if program == "sph2pipe" else "remix"):
-        return int(chosen) - 1
-    return None if {"-c", "-ac", "channels"} & set(options) else 0
+        return [int(chosen) - 1]
+    return [None] if {"-c", "-ac", "channels"} & set(options) else []

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
 from typing import Any, Protocol, overload
 
+from bench.audio import Clip
 from bench.corpus.text import plain_words
 from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
@@ -81,8 +82,10 @@ class Mixture:
 
 
 def without_reference(utterance: Utterance, noise: str = "noisy") -> Mixture:
-    """A noisy recording whose clean speech is not known."""
-    return Mixture(replace(utterance, is_clean=False), noise, None, utterance.audio)
+    """A noisy recording whose clean speech is not known. If it is muted, only its rows fail."""
+    audio = utterance.audio
+    audio = replace(audio, may_be_silent=True) if isinstance(audio, Clip) else audio
+    return Mixture(replace(utterance, audio=audio, is_clean=False), noise, None, audio)
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,9 @@ class Selection:
                 _shared_rate("noisy", {each.name: each.audio for each in mixtures})
         else:
             mixtures, noise = self._mixed(data.noises, utterances), self.noise["name"]
+        if self.corpus.get("add_noise") is False and not data.noises.synthetic:
+            note = "No noise was added: `noise` only trains. To add it, set corpus.add_noise=true."
+            data.manifest = replace(manifest, notes=(*manifest.notes, note))
         if not any(each.is_clean for each in utterances) and inf in self.snrs_db:
             raise BenchError("inf in snrs_db stands for the clean speech, and this corpus has none")
         if self.folds and not all(each.is_clean for each in manifest.utterances):
@@ -139,6 +142,12 @@ class Selection:
         noises = self._tested(list(dict.fromkeys(mixture.noise for mixture in found)))
         found = [mixture for mixture in found if mixture.noise in noises]
         whole = set(self.snrs_db) - {inf} == STANDARD_SNRS_DB
+        if not whole and all(m.snr_db is None and m.reference is None for m in found):
+            remedy = ". If they are clean speech, add corpus.add_noise=true"
+            raise BenchError(
+                "snrs_db has no effect, as these recordings are heard as they are"
+                + (remedy if "add_noise" in self.corpus else "")
+            )
         chosen = [m for m in found if whole or m.snr_db is None or m.snr_db in self.snrs_db]
         if not chosen and inf not in self.snrs_db:
             snrs = sorted({m.snr_db for m in found if m.snr_db is not None})

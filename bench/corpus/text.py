@@ -60,7 +60,10 @@ def read_entries(path: Path) -> dict[str, Entry]:
         entry = Entry("".join(rest).strip(), f"{path}, line {number}")
         first = entries.setdefault(normalize("NFC", name), entry)
         if first.rest != entry.rest:
-            problems.append(f"{entry.place}: {name} is also in {first.place.rpartition(', ')[2]}")
+            line = first.place.rpartition(", ")[2]
+            problems.append(
+                f"{entry.place}: {name} also starts {line}; each needs a name of its own"
+            )
     refuse(problems)
     return entries
 

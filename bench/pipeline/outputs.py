@@ -11,6 +11,7 @@ from bench.corpus.alignment import Shift, align
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import Mixed
 from bench.corpus.ready_made import ReadyMade
+from bench.errors import ScoreError
 from bench.fingerprint import fingerprint
 from bench.pipeline.fitting import Model, fitted
 from bench.systems import Unprocessed
@@ -34,7 +35,9 @@ class Heard:
     @classmethod
     def read(cls, mixture: Mixture, rate: int) -> "Heard":
         if mixture.reference is None:
-            return cls(mixture, rate, mixture.audio.read(rate), None, Shift())
+            if not (noisy := mixture.audio.read(rate)).any():
+                raise ScoreError("the recording is silent")
+            return cls(mixture, rate, noisy, None, Shift())
         clean = mixture.reference.read(rate)
         if isinstance(mixture.audio, ReadyMade):
             noisy, shift = mixture.audio.aligned(clean, rate)

@@ -8,8 +8,9 @@ from bench.cache import Cache
 from bench.corpus.manifest import Mixture, Recordings
 from bench.corpus.text import plain_words
 from bench.errors import BenchError, ScoreError
+from bench.pipeline import foreign
 from bench.pipeline.protocol import Protocol
-from bench.pipeline.rows import Row, rows_of
+from bench.pipeline.rows import Outcome, Row, rows_of
 from bench.recognizers.word_scorer import WordScorer
 from bench.systems import INPUT, System
 from denoisers.base import Audio
@@ -33,7 +34,7 @@ class CachedOutput:
         return audio
 
 
-def retrain(rows: list[Row], denoise: Callable[[list[Row]], None]) -> dict[str, str]:
+def retrain(rows: list[Row], denoise: Callable[[list[Row]], object]) -> dict[str, str]:
     """Give the rows their retrained scorers. `denoise` puts rows' outputs into the cache.
 
     Returns why any scorer will have nothing to learn from, by its digest.
@@ -47,7 +48,8 @@ def retrain(rows: list[Row], denoise: Callable[[list[Row]], None]) -> dict[str, 
         if not (mixtures := _mixtures_to_denoise(protocol)):
             continue
         training = _training_rows(protocol, mixtures, list(by_system))
-        denoise(training)
+        denoise(_not_in_the_cache(training))
+        foreign.finish(training)
         for system, own in by_system.items():
             outputs = [row for row in training if row.system is system]
             recordings = _recordings(outputs)
@@ -76,6 +78,15 @@ def _training_rows(protocol: Protocol, mixtures: list[Mixture], systems: list[Sy
     utterances = [mixture.utterance for mixture in mixtures]
     dataset = replace(protocol.dataset, mixtures=mixtures, utterances=utterances)
     return rows_of(replace(protocol, dataset=dataset, scorers=[], parts=[]), systems)
+
+
+def _not_in_the_cache(rows: list[Row]) -> list[Row]:
+    for row in rows:
+        row.must_keep_audio = True
+        row.look_up()
+        if (output := row.outcome.output) and not row.protocol.cache.has("audio", output.audio_key):
+            row.outcome = Outcome()
+    return [row for row in rows if not row.is_done]
 
 
 def _recordings(rows: list[Row]) -> Recordings:

@@ -45,6 +45,8 @@ class Row:
     key: str | None = None
     outcome: Outcome = field(default_factory=Outcome)
     is_resumed: bool = False
+    #: Whether its output must stay in the cache until the run ends, whatever room that has.
+    must_keep_audio: bool = False
 
     @property
     def system(self) -> System:

@@ -50,6 +50,7 @@ class Pipeline:
         self.options = from_config(RunOptions, config)
         if works_here:
             check_device(self.options.device)
+            check_device(str(config["recognizer"].get("device", "cpu")))
         self._started = time.monotonic()
         forget_sources()
         if not self.options.dask:
@@ -61,7 +62,8 @@ class Pipeline:
         """With `made_by`, a launcher's jobs have done the work, and no denoiser is called here."""
         protocols = [benchmark.protocol for benchmark in plan.benchmarks]
         if not any(score for p in protocols for scorer in p.scorers for score in scorer.scores):
-            advice = _WITHOUT_REFERENCE if protocols[0].without_reference else []
+            is_all_for_want_of_it = protocols[0].left_out == protocols[0].without_reference
+            advice = _WITHOUT_REFERENCE if is_all_for_want_of_it else []
             raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
         with self.scheduler(code_of(plan.rows)) as scheduler:
             if made_by:

@@ -1,7 +1,7 @@
 """Sharing a plan's rows out to the workers: first the training, then a task for each mixture."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
@@ -54,42 +54,41 @@ class Scheduler:
     notes: list[str] = field(default_factory=list)
     #: The outputs that this run has made, by key, for the rows of another recognizer.
     _made: dict[str | None, OutputFacts] = field(default_factory=dict)
+    _twins: dict[Row, list[Row]] = field(default_factory=dict)
 
     def complete(self, rows: list[Row]) -> list[str]:
         """Give every row its outcome. Returns what could not be trained, and why."""
-        self.untrained |= retrain(rows, self._denoise_for_training)
+        self.untrained |= retrain(rows, partial(self._work_off, "Denoising for training"))
         for row in rows:
             row.look_up()
         self.notes += foreign.resume(rows, self.workers)
         problems = []
         for waiting in _by_pretrained_model([row for row in rows if not row.is_done]):
-            self.progress.stage("Scoring", len(waiting))
-            problems += self._train(waiting)
-            for row in waiting:
-                self._fail_untrained_scorers(row)
-            if not any(map(_can_be_scored, (row for row in rows if row.system is not INPUT))):
-                refuse(problems)
-            left = [row for row in waiting if not row.is_done]
-            self.progress.rename("Scoring", len(left))
-            self._score(_by_mixture(left), left)
+            problems += self._work_off("Scoring", waiting, of_run=rows)
         self.notes += foreign.check_order(rows, self.workers)
         return list(dict.fromkeys(problems))
 
-    def _denoise_for_training(self, rows: list[Row]) -> None:
-        """Put these outputs into the cache, where they stay at least until the run ends."""
+    def _work_off(self, stage: str, rows: list[Row], of_run: Sequence[Row] = ()) -> list[str]:
+        """Train, then denoise and score. Raises if no row `of_run` is left that can be scored."""
+        self.progress.stage(stage, len(rows))
+        self._twins = self._twins_among(rows)
+        problems = self._train(rows)
         for row in rows:
-            row.look_up()
-            if row.outcome.output and not row.protocol.cache.has(
-                "audio", row.outcome.output.audio_key
-            ):
-                row.outcome = Outcome()
-        waiting = [row for row in rows if not row.is_done]
-        self.progress.stage("Denoising for training", len(waiting))
-        self._train(waiting)
-        left = [row for row in waiting if not row.is_done]
-        self.progress.rename("Denoising for training", len(left))
-        self._score(_by_mixture(left), left)
-        foreign.finish(rows)
+            self._fail_untrained_scorers(row)
+        if of_run and not any(_can_be_scored(row) for row in of_run if row.system is not INPUT):
+            refuse(problems)
+        left = [row for row in rows if not row.is_done]
+        self.progress.rename(stage, len(left))
+        self._score(_by_mixture([row for row in left if row in self._twins]), left)
+        return problems
+
+    def _twins_among(self, rows: list[Row]) -> dict[Row, list[Row]]:
+        """Each row to measure, with the others that differ from it only in their normaliser."""
+        alike = defaultdict(list)
+        for row in rows:
+            digests = [scorer.digest for scorer in self._scorers(row)]
+            alike[row.key or id(row), row.system.label, row.protocol.cache, *digests].append(row)
+        return {first: others for first, *others in alike.values()}
 
     def each(self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:
         """The results of calls that make no rows, in their order. One that kills gives `DIED`."""
@@ -125,7 +124,7 @@ class Scheduler:
         ours = [each for each, model in models if not model.system.is_foreign]
         if ours:
             training = self.workers.submit(ours[0].call)
-            inputs = _by_mixture([row for row in rows if row.system is INPUT])
+            inputs = _by_mixture([row for row in self._twins if row.system is INPUT])
             while_training = takewhile(lambda _: not training.done(), inputs)
             self._score(while_training, rows)
 
@@ -208,25 +207,25 @@ class Scheduler:
             self._settle(row, Result(fault=f"denoiser: {source.reason}"))
             return None
         is_costly = system.in_process is not None or not isinstance(system.denoiser, Lookup)
-        is_for_training = not row.scorers
         return Request(
             source,
             system.mix_back,
             self._scorers(row),
             row.key,
             known=row.outcome.output or self._made.get(row.key),
-            keep_audio=is_for_training or (is_costly and self.audio_bytes_left > 0),
+            keep_audio=row.must_keep_audio or (is_costly and self.audio_bytes_left > 0),
             is_foreign=system.is_foreign,
             blamed_as="processed" if system.reads_files else "denoiser",
         )
 
     def _settle(self, row: Row, result: Result) -> None:
-        row.take(result)
-        self._fail_untrained_scorers(row)
+        for each in row, *self._twins.get(row, ()):
+            each.take(result)
+            self._fail_untrained_scorers(each)
+            self.progress.advance()
         if row.key and result.output:
             self._made[row.key] = result.output
         self.audio_bytes_left -= result.kept_bytes
-        self.progress.advance()
 
     def _step_by_step(self, row: Row) -> Result:
         """Denoise and score in separate calls, to learn what kills."""

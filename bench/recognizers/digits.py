@@ -16,6 +16,8 @@ HOMOPHONES = {"oh": 0, "o": 0, "owe": 0, "won": 1, "to": 2, "too": 2, "for": 4, 
 REPEATS = {"double": 2, "triple": 3}
 #: In noise a model can repeat itself without end, and one row would swamp the short strings.
 MOST_REPEATS = 8
+#: Tags such as [noise] and <s>, and fillers.
+_NOT_WORDS = r"<[^>]*>|\[[^]]*\]|\b(uh|um|hmm|mm)\b"
 
 
 def is_digit_string(transcript: str) -> bool:
@@ -34,7 +36,7 @@ def as_digits(text: str) -> list[str]:
 
 
 def _tokens(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", text.casefold())
+    letters = unicodedata.normalize("NFKD", re.sub(_NOT_WORDS, " ", text.casefold()))
     text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     # "One hundred and five" and "one hundred five" are both written 105.
     text = re.sub(rf"\b({'|'.join(SCALES)}) and (?=({'|'.join(VALUES)})\b)", r"\1 ", text)

@@ -20,7 +20,7 @@ from bench.corpus.manifest import (
 )
 from bench.corpus.mixing import mix
 from bench.corpus.text import plain_words
-from bench.recognizers import Recognizer, Transcribe, Words, digits
+from bench.recognizers import Recognizer, Transcribe, Words
 from denoisers.base import Audio
 from recognizer.recipe import Recipe
 
@@ -95,10 +95,8 @@ class Hmm(Recognizer):
         ]
 
     def normalise(self, words: Sequence[str], transcript: Words) -> Words:
-        """In digit strings these models tell oh from zero, as AURORA-2 asks."""
-        if digits.is_digit_string(" ".join(transcript)):
-            return plain_words(words)
-        return super().normalise(words, transcript)
+        """These models know only the transcripts' own words, and must tell oh from zero."""
+        return plain_words(words)
 
     def fit(self, training: Recordings, cache: Cache) -> Transcribe:
         from recognizer.decoding import Decoder

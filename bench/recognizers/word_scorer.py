@@ -16,7 +16,7 @@ from bench.recognizers import Recognizer, Words, counting, spelling
 from bench.recognizers.devices import is_gpu
 from bench.scoring import Measure, Sample, Score, Scorer, Values, declared_scores
 from bench.settings import CACHE_VERSION, NORMALISER, Config, build, common_key, parameters
-from recognizer.scoring import spoken
+from recognizer.scoring import PAUSE, SILENCE
 
 #: A text is a runaway if it has this many words more than twice its transcript's.
 _RUNAWAY_WORDS = 20
@@ -50,7 +50,9 @@ class WordScorer(Scorer):
                 known = ", ".join(counting.COLUMNS)
                 raise BenchError(f"{score.name} needs `counts`, made of {known}")
         if all(utterance.words is None for utterance in dataset.utterances):
-            raise NotScorable("the corpus has no transcripts")
+            has_some = any(each.words for each in dataset.manifest.split(dataset.origin.split))
+            cause = "no utterance within `limit` has a transcript"
+            raise NotScorable(cause if has_some else "the corpus has no transcripts")
         recognizer: Recognizer = build(config, "recognizer")
         train = [each.in_plain_words() for each in dataset.manifest.split("train")]
         test = [each.in_plain_words() for each in dataset.utterances]
@@ -145,9 +147,10 @@ class WordScorer(Scorer):
 
     def spelled(self, words: Sequence[str], transcript: Words) -> Words:
         """Normalised, and without HTK's labels for silence."""
+        words, transcript = _without_silence(words), _without_silence(transcript)
         if self.normaliser == "auto":
-            return spoken(self._recognizer.normalise(spoken(words), spoken(transcript)))
-        return spoken(spelling.BY_NAME[self.normaliser](" ".join(spoken(words))))
+            return _without_silence(self._recognizer.normalise(words, transcript))
+        return _without_silence(spelling.BY_NAME[self.normaliser](" ".join(words)))
 
     def provenance(self) -> dict[str, Any]:
         return {"recognizer_identity": self.identity}
@@ -164,10 +167,16 @@ class WordScorer(Scorer):
         return notes
 
 
+def _without_silence(words: Sequence[str]) -> Words:
+    return tuple(word for word in words if word.lower() not in (SILENCE, PAUSE))
+
+
 def _as_text(answer: object) -> str:
     if isinstance(answer, str):
         return answer
     if isinstance(answer, Sequence) and all(isinstance(word, str) for word in answer):
+        if len(answer) > 1 and any(len(word.split()) > 1 for word in answer):
+            raise ScoreError(f"the recognizer must return one text, not a list of {len(answer)}")
         return " ".join(answer)
     raise ScoreError(f"the recognizer must return text, not {type(answer).__name__}")
 

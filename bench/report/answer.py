@@ -9,6 +9,7 @@ import pandas as pd
 from bench.report.analysis import Analysis, ProtocolSummary
 from bench.report.tables import NO_VALUE, Cell, Column, TextTable
 from bench.report.wording import listed
+from bench.scoring import Score
 from bench.stats.against_input import against_input
 from bench.stats.level import DEPENDS_ON_LEVEL
 from bench.store import NOISY
@@ -33,19 +34,17 @@ def of(analysis: Analysis) -> Answer:
     score, systems = analysis.word_score, set(analysis.run.rows["system"])
     if score is None or NOISY not in systems or len(systems) < 2:
         return Answer([], [])
-    found = {
-        _name(protocol): (protocol, against_input(protocol.source.rows, score, protocol.unit))
-        for protocol in analysis.protocols
-        if protocol.source.rows[score.columns[0]].notna().any()
-    }
-    label = score.label if score.label.isupper() else score.label.lower()
-    paragraphs = [
-        f"For {name}: {' '.join(_Wording(label, score.sign, lines).sentences(protocol))}"
-        for name, (protocol, lines) in found.items()
-    ]
-    if len(found) < 2:
+    protocols = analysis.protocols
+    names = [_name(protocol) for protocol in protocols]
+    if len(set(names)) < len(names):
+        names = [protocol.label for protocol in protocols]
+    paragraphs, headlines = [], {}
+    for name, protocol in zip(names, protocols, strict=True):
+        lines = against_input(protocol.source.rows, score, protocol.unit)
+        paragraphs.append(f"For {name}: {' '.join(_Wording(score, protocol, lines).sentences())}")
+        headlines[name] = lines[lines["is_headline"]]
+    if len(protocols) < 2:
         return Answer(paragraphs, [])
-    headlines = {name: lines[lines["is_headline"]] for name, (_, lines) in found.items()}
     title = f"{score.title} by recognizer, and its change from the noisy input ± 95% interval"
     synthetic = " (synthetic data)" if analysis.run.synthetic else ""
     return Answer(paragraphs, [_side_by_side(title + synthetic, headlines)])
@@ -65,20 +64,33 @@ def _name(protocol: ProtocolSummary) -> str:
 class _Wording:
     """`lines` are those of `against_input`, for one recognizer."""
 
-    label: str
-    sign: int
+    score: Score
+    protocol: ProtocolSummary
     lines: pd.DataFrame
 
-    def sentences(self, protocol: ProtocolSummary) -> list[str]:
+    def sentences(self) -> list[str]:
+        rows, protocol = self.protocol.source.rows, self.protocol
+        if self.lines["before"].isna().all():
+            return ["There is no answer, as no recording could be scored without denoising."]
+        if "recognized" in rows and not rows["recognized"].any():
+            return ["There is no answer, as the recognizer gave no words for any recording."]
         headlines = self.lines[self.lines["is_headline"]]
-        ranked = headlines.sort_values("difference", ascending=self.sign < 0, kind="stable")
-        sentences = [*self._helping(ranked), *self._hurting(ranked), *self._hurting_at_snrs()]
+        ranked = headlines.sort_values("difference", ascending=self.score.sign < 0, kind="stable")
+        sentences = []
+        if ranked["difference"].notna().any():
+            sentences += [*self._helping(ranked), *self._hurting(ranked), *self._hurting_at_snrs()]
         if by_level := _systems(ranked, DEPENDS_ON_LEVEL):
             sentences.append(f"The change with {listed(by_level)} depends on the output's level.")
         if failed := _systems(ranked, "incomparable"):
             sentences.append(f"There is no answer for {listed(failed)}: some rows failed.")
+        size = protocol.pooled[protocol.pooled["score"] == self.score.name].iloc[0]
+        if size["left_out"]:
+            sentences.append(
+                f"This leaves out {size['left_out']:,} of {size['rows']:,} recordings, which "
+                "could not be scored without denoising."
+            )
         if protocol.unit != "speaker" and ranked["low"].notna().any():
-            sentences.append("This holds for these speakers only.")
+            sentences.append("It holds for these speakers only.")
         return sentences + (["The data is synthetic."] if protocol.synthetic else [])
 
     def _helping(self, ranked: pd.DataFrame) -> list[str]:
@@ -89,14 +101,12 @@ class _Wording:
         sentences = ["No system is shown to help."]
         if undecided := _lines(ranked, "inconclusive", "negligible"):
             line, count = undecided[0], int(ranked["p"].notna().sum())
-            sentence = f"With {line.system}{', the best' if len(ranked) > 1 else ''}, "
-            sentence += self._change(line)
+            lead = f"The closest is {line.system}:" if count > 1 else f"With {line.system},"
+            sentence = f"{lead} {self._change(line)}"
             if line.verdict == "negligible":
                 sentence += ", which is too little to matter"
-            elif line.low * line.high > 0:
-                sentence += ", which could be chance" + (
-                    f" among {count} systems" if count > 1 else ""
-                )
+            elif line.low * line.high > 0 and line.low < line.high:
+                sentence += f", which could be chance among {count} systems"
             sentences.append(f"{sentence}.")
         return sentences
 
@@ -118,11 +128,19 @@ class _Wording:
         return ["No system is shown to hurt at any single SNR."]
 
     def _change(self, line: Any) -> str:
-        text = f"{self.label} goes from {line.before:.1f}% to {line.after:.1f}%"
+        score = self.score
+        label = score.label if score.label.isupper() else score.label.lower()
+        text = f"{label} goes from {line.before:.1f}% to {line.after:.1f}%"
         if np.isnan(line.low):
             return f"{text}, on too little data for an interval"
-        interval = f"95% interval {line.low:+z.1f} to {line.high:+z.1f}"
-        return f"{text}, by {line.difference:+z.1f} points ({interval})"
+        if line.high - line.low < 1e-9:
+            return f"{text}, alike for every {self.protocol.unit}"
+        low, high = np.clip(
+            [line.low, line.high], score.lowest - line.before, score.highest - line.before
+        )
+        return (
+            f"{text}, by {line.difference:+z.1f} points (95% interval {low:+z.1f} to {high:+z.1f})"
+        )
 
 
 def _lines(lines: pd.DataFrame, *verdicts: str) -> list[Any]:
@@ -145,7 +163,7 @@ def _side_by_side(title: str, headlines: dict[str, pd.DataFrame]) -> TextTable:
     columns = [Column("System", [Cell(name) for name in (NOISY, *systems)], numeric=False)]
     for name, lines in headlines.items():
         cells = {line.system: _cell(line) for line in lines.itertuples()}
-        before = Cell(f"{lines['before'].iloc[0]:.1f}")
+        before = Cell(NO_VALUE if np.isnan(x := lines["before"].iloc[0]) else f"{x:.1f}")
         columns.append(Column(name, [before, *(cells.get(s, Cell(NO_VALUE)) for s in systems)]))
     return TextTable(title, columns)
 

@@ -34,6 +34,8 @@ def chosen_rows(
     if worse:
         if (harmed := made_worse(analysis)) is None:
             raise BenchError("worse=true needs a run with the recognized words of its noisy input")
+        if harmed.empty:
+            raise BenchError("no system made any utterance worse, so there is nothing to export")
         rows = harmed[[*keys, "more_errors", "before"]].merge(rows, on=keys)
     if among is not None:
         shared = [key for key in keys if key in among]

@@ -416,7 +416,7 @@ function confusions() {
   const holder = scrolling("Confusion matrix"), n = words.length;
   const show = (name) => {
     const counts = matrices[view.confused = name];
-    const columns = [...words, "other", "missed"].map((word, c) => [word, c])
+    const columns = [...words, "(other)", "(missed)"].map((word, c) => [word, c])
       .filter(([, c]) => c !== n || counts.some((row) => row[n]));
     const most = (right) => span(counts.flatMap((row, r) => row.filter((_, c) => (r === c && r < n) === right)))[1];
     const [mostRight, mostWrong] = [most(true), most(false)];

@@ -89,6 +89,7 @@ def test_lists_as_people_save_them(kaldi, jsonl, change):
         ("flac -c -d -s FILE |", [0]),
         ("/tools/sph2pipe -f wav -p -c 2 FILE|", [1]),
         ("sox FILE -r 16000 -b 16 -c 1 -t wav - |", [0, 1]),
+        ("sph2pipe -f wav -c 2 FILE | sox -t wav - -r 16k -c 1 -t wav - |", [1]),
         ("sox -t wav FILE -t wav - remix 2 |", [1]),
         ("ffmpeg -i FILE -f wav -ar 16000 -ab 16 -ac 1 - |", [0, 1]),
     ],

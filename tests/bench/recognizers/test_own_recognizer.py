@@ -92,7 +92,8 @@ def test_from_a_kaldi_folder_to_the_answer_and_the_harmed_audio(cli, log):
 
 def test_a_bad_transcript_or_a_raising_recognizer_fails_its_own_rows(quick, log, wav):
     wav("data/u2", recording(2, 4444))
-    Path("data/text").write_text(f"u0\nu1 [noise]\nu2 {SAID}\nu4 {SAID}\nlost {SAID}\n")
+    wav("data/u3", np.zeros(4000))
+    Path("data/text").write_text(f"u0\nu1 [noise]\nu2 {SAID}\nu4 SIL {SAID}\nlost {SAID}\n")
     status, printed = quick(*KALDI, *HEAR, "denoiser=none", "limit=5", "out=run")
     rows = bench.load("run").query("system == 'none'")
     assert (status, list(rows.failure.str.removeprefix("wer: "))) == (
@@ -101,12 +102,15 @@ def test_a_bad_transcript_or_a_raising_recognizer_fails_its_own_rows(quick, log,
             "no transcript",
             "the transcript holds no words",
             "RuntimeError: out of memory",
-            "no transcript",
+            "input: the recording is silent",
             "",
         ],
     )
     assert "No PESQ, SegSNR, STOI: there is no clean reference." in printed
     assert "1 of the transcripts have no audio" in printed
+    assert "WER goes from 0.0% to 0.0%" in printed
+    assert "This leaves out 4 of 5 recordings" in printed
+    assert "corpus.add_noise=true" in quick(*KALDI, *HEAR, "snrs_db=[5]")[1]
     refused = quick(*KALDI, *HEAR, "metrics=[wer,stoi]")
     assert refused == (2, "error: No STOI: there is no clean reference.")
 
@@ -118,6 +122,8 @@ def test_another_normaliser_needs_no_recognition(log):
     assert set(bench.run(*pinned, "recognizer.normaliser=none").word_errors) == {7}
     assert set(bench.run(*pinned, "recognizer.language=de").word_errors) == {2}
     assert not log("heard")
+    swept = bench.run(*KALDI, *HEAR, *QUIETEN, "limit=1", "recognizer.normaliser=auto,none")
+    assert (list(swept.word_errors), len(log("heard"))) == ([0, 3, 7, 6], 2)
 
 
 def test_a_model_on_a_gpu_runs_in_one_process_and_callables_mix_back(log, monkeypatch):
@@ -158,3 +164,10 @@ def test_counts_are_jiwers():
         found = counts(said, heard, ["words", "word_errors", "characters", "character_errors"])
         assert found["word_errors"] / found["words"] == pytest.approx(jiwer.wer(*texts))
         assert found["character_errors"] / found["characters"] == pytest.approx(jiwer.cer(*texts))
+
+
+def test_a_corpus_own_word_segmentation_is_no_character_error():
+    found = counts(
+        ["今天", "天气", "ok", "now"], ["今天天汽ok", "now"], ["characters", "character_errors"]
+    )
+    assert found == {"characters": 10, "character_errors": 1}

@@ -22,7 +22,7 @@ from bench.recognizers.spelling import normalise
     ],
 )
 def test_on_a_digit_task_every_number_is_its_digits(heard, meant):
-    for transcript in (("four", "oh"), ("FOUR", "ZERO"), ("40",)):
+    for transcript in (("four", "oh"), ("<s>", "FOUR", "UH", "ZERO", "[NOISE]"), ("40",)):
         assert normalise(heard.split(), transcript) == tuple(meant.split())
 
 

@@ -65,3 +65,12 @@ def test_the_luckiest_of_twenty_idle_systems_is_seldom_said_to_help_or_hurt():
         lines = against_input(run.rows, run.scores["wer"], "auto").query("is_headline")
         wrong += lines.verdict.isin(["better", "worse"]).any()
     assert wrong <= 7
+
+
+def test_recognizers_of_one_name_stay_apart_and_a_broken_one_has_no_answer():
+    run = run_of({"a": {"x": (9, 9)}, "b": {"noisy": (np.nan, np.nan), "x": (0, 0)}})
+    for protocol in run.meta["protocols"]:
+        protocol["config"]["recognizer"]["model"] = "same"
+    first, second = answer.of(Analysis(run)).paragraphs
+    assert "x hurts" in first
+    assert second.startswith("For recognizer.model=b: There is no answer")
