@@ -125,7 +125,17 @@ class _Wording:
         places = [f"{system} hurts {_at(sorted(snrs))}" for system, snrs in hurting]
         if places:
             return [f"By SNR: {listed(places, '; ')}."]
-        return ["No system is shown to hurt at any single SNR."]
+        harmful = _lines(
+            self.lines.sort_values("difference", ascending=self.score.sign > 0), "worse"
+        )
+        if not harmful:
+            return ["No system is shown to hurt at any SNR."]
+        own = by_snr[by_snr["system"] == harmful[0].system]
+        worst = own.iloc[(self.score.sign * own["difference"]).argmin()]
+        return [
+            f"That harm is largest {_at([worst['snr_db']])} ({worst['difference']:+.1f} points), "
+            "though no single SNR has the data to prove it."
+        ]
 
     def _change(self, line: Any) -> str:
         score = self.score

@@ -138,7 +138,9 @@ def _headline(analysis: Analysis, protocol: ProtocolSummary, *, in_file: bool) -
     systems = set(protocol.summary["system"])
     if NOISY in systems and len(systems) > 1:
         # In the terminal, the side information stands just above. A file's tables travel alone.
-        tables.append(gains_table(analysis, protocol, analysis.scores, side_information=in_file))
+        # The input has no artifacts, so a gain in SAR would only show where that score is capped.
+        scores = [score for score in analysis.scores if score.name != "sar"] or analysis.scores
+        tables.append(gains_table(analysis, protocol, scores, side_information=in_file))
     return tables
 
 
