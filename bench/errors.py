@@ -1,6 +1,7 @@
 """Exceptions whose message is written for the user."""
 
 import errno
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -52,3 +53,8 @@ def describe(error: BaseException) -> str:
     """An exception on one line."""
     text = " ".join(str(error).split())
     return text if isinstance(error, BenchError) else f"{type(error).__name__}: {text}"
+
+
+def printable(name: str) -> str:
+    """A name from the disk as text. A byte that is not UTF-8 is spelled as in an address: %E9."""
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", name)

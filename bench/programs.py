@@ -85,9 +85,9 @@ def end_all() -> None:
 
 def write_input(path: Path, audio: "Audio", sample_rate: int, format: Format) -> float:
     """Write a WAV file. Returns the factor by which it was turned down so as not to clip."""
-    import soundfile
+    from bench.audio.writing import Encoding, write  # Workers start before NumPy is imported.
 
     headroom = max(float(abs(audio).max()) / 0.99, 1.0)
     subtype = {"pcm16": "PCM_16", "float": "FLOAT"}[format]
-    soundfile.write(path, audio / headroom, sample_rate, subtype)
+    write(path, Encoding("WAV", subtype, sample_rate, 1), [audio[:, None] / headroom])
     return headroom

@@ -16,12 +16,15 @@ from denoisers import gains
 from denoisers.augmentation import Mixer
 from denoisers.base import Audio, Enhancer, Matrix, Spectrum, Training, require, rms, unit_sum
 from denoisers.dictionary import mel_filters
+from denoisers.muting import skipping_mutes
 from denoisers.network import Network, adam, times
 from denoisers.stft import Framed, Stft, Taper
 from denoisers.tracking import DecisionDirected, Gerkmann
 
 #: Frames in a training example, and over which the noise floor is taken: 2.6 s.
 SPAN = 160
+#: A frame's mask depends on no frame further away: two such averages, and the network's reach.
+REACH = SPAN + 20
 #: Magnitudes are compared, and gains blended, at this power, which is close to loudness.
 COMPRESSION = 0.3
 
@@ -127,18 +130,18 @@ class Best(Framed):
         def enhance(noisy: Audio) -> Audio:
             track = Gerkmann(window_ms=self.window_ms, shift_ms=self.shift_ms)
             log_mmse = DecisionDirected(gains.log_amplitude, self.shift_ms)
-            heard = np.empty((0, len(estimator.pool)), np.float32)
+            scaled = noisy / rms(noisy)
+            blocks = stft.blocks_in_context(scaled, REACH)
 
             def process(spectrum: Spectrum) -> Spectrum:
-                nonlocal heard  # a long file's later blocks start from the frames before them
                 power = np.abs(spectrum) ** 2
-                heard = np.vstack([heard[-SPAN:], power.T])
-                learned = estimator.mask(weights, heard[:, None])[0][-power.shape[1] :, 0].T
+                magnitudes, own = next(blocks)
+                learned = estimator.mask(weights, magnitudes.T[:, None] ** 2)[0][own, 0].T
                 classic = log_mmse(power, track(power)).clip(0, 1) ** COMPRESSION
                 gain = (1 - self.blend) * learned.clip(0, 1) + self.blend * classic
                 spectrum *= gain.astype(np.float32) ** (1 / COMPRESSION)
                 return spectrum
 
-            return rms(noisy) * stft.apply(process, noisy / rms(noisy))
+            return rms(noisy) * stft.apply(process, scaled)
 
-        return enhance
+        return skipping_mutes(enhance, training.sample_rate)

@@ -158,4 +158,4 @@ class Vadnd(SparseNmf, PauseBased):
             noise = _learn_pauses(pauses.tobytes(), len(pauses), self._how, training.seed)
             return self._separate(noisy, stft, speech, noise)
 
-        return enhance
+        return self.for_any_recording(enhance, training.sample_rate)

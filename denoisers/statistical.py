@@ -6,12 +6,24 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from denoisers import gains
-from denoisers.base import Spectrum, Training, require
+from denoisers.base import Audio, Spectrum, Training, require
+from denoisers.muting import skipping_mutes
 from denoisers.stft import Causal, Filter, Framed, Taper
 from denoisers.tracking import NOISE_MS, PRIOR_MS, DecisionDirected, Gerkmann, Hendriks, Tracker
 
 TrackerName = Literal["gerkmann", "hendriks"]
 TRACKERS: dict[TrackerName, type[Tracker]] = {"gerkmann": Gerkmann, "hendriks": Hendriks}
+
+
+@dataclass(frozen=True)
+class Tracking(Causal):
+    """In a whole recording it passes over any mute. A stream cannot see a mute's end coming, and
+    passes over exact zeros alone."""
+
+    sample_rate: int
+
+    def __call__(self, noisy: Audio) -> Audio:
+        return skipping_mutes(super().__call__, self.sample_rate)(noisy)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +65,7 @@ class Statistical(Framed):
         return process
 
     def fit(self, training: Training) -> Causal:
-        return Causal(self.stft(training.sample_rate), self._start)
+        return Tracking(self.stft(training.sample_rate), self._start, training.sample_rate)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,6 +61,17 @@ class Stft:
         for start in range(0, max(len(audio) - self.window, 0) + 1, step):
             yield np.abs(self.analyse(audio[start : start + step + self.overlap]))
 
+    def blocks_in_context(self, audio: Audio, reach: int) -> Iterator[tuple[Matrix, slice]]:
+        """For each block that `apply` will filter, its magnitudes with `reach` frames either side.
+
+        The slice picks the block's own frames from them.
+        """
+        padded = np.pad(audio, (self.overlap, self.window))
+        for start in range(0, (len(padded) - self.overlap) // self.shift, BLOCK_FRAMES):
+            first, last = max(start - reach, 0), start + BLOCK_FRAMES + reach
+            frames = self.analyse(padded[first * self.shift : last * self.shift + self.overlap])
+            yield np.abs(frames), slice(start - first, start - first + BLOCK_FRAMES)
+
     def centres(self, n_samples: int) -> NDArray[np.int64]:
         """The middle sample of each frame that `analyse` gives."""
         return np.arange(0, max(n_samples - self.window, 0) + 1, self.shift) + self.window // 2

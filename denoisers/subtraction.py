@@ -52,4 +52,4 @@ class SpectralSubtraction(PauseBased):
 
             return level * stft.apply(subtract, noisy / level)
 
-        return enhance
+        return self.for_any_recording(enhance, training.sample_rate)

@@ -10,7 +10,9 @@ from pkgutil import resolve_name
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisers.base import END_POINTS, TINY, Audio, DenoiserError, Matrix, rms
+from denoisers.base import END_POINTS, TINY, Audio, DenoiserError, Enhancer, Matrix, rms
+from denoisers.muting import skipping_mutes
+from denoisers.sections import by_sections
 from denoisers.stft import Framed, Stft, Taper
 
 Decisions = NDArray[np.bool_]
@@ -95,6 +97,11 @@ class PauseBased(Framed):
                 f"nor a function's dotted name ({error})"
             ) from error
         return detector
+
+    def for_any_recording(self, enhance: Enhancer, sample_rate: int) -> Enhancer:
+        """A mute is no pause, and over a long recording the noise changes."""
+        shift = self.stft(sample_rate).shift
+        return by_sections(skipping_mutes(enhance, sample_rate), sample_rate, shift)
 
     def noise_frames(
         self, noisy: Audio, sample_rate: int, end_points: tuple[int, int] | None

@@ -3,19 +3,25 @@
 import math
 import re
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
-import soundfile
 
+from recognizer.audio_files import SUFFIXES as AUDIO_SUFFIXES
+from recognizer.audio_files import opened
 from recognizer.config import HEADERED_FORMATS, Config
 from recognizer.errors import RecognizerError, about
 from recognizer.features import TICKS_PER_MS, TICKS_PER_S, Features, extract, finish
 from recognizer.parameters import Parameters, parse_parameters
 from recognizer.text_files import FilePath
 
-AUDIO_SUFFIXES = {".wav", ".flac", ".sph", ".nist", ".wv1", ".aif", ".aiff", ".au"}
 TEXT_SUFFIXES = {".txt", ".md", ".lab", ".rec", ".mlf", ".wrd", ".phn", ".scp", ".conf", ".cfg"}
 STREAMED_BYTES = 0x7FFF0000  # a WAV written to a pipe claims at least this length
+_SIZE_ORDERS: dict[bytes, Literal["little", "big"]] = {
+    b"RIFF": "little",
+    b"RIFX": "big",
+    b"FORM": "big",
+}
 
 
 def find_sources(folder: FilePath, config: Config) -> dict[str, Path]:
@@ -69,23 +75,15 @@ def _read_headerless(path: Path, config: Config) -> Features:
 
 
 def _read_headered(path: Path) -> tuple[Features, float]:
-    try:
-        with soundfile.SoundFile(path) as sound:
-            rate, log, is_nist = sound.samplerate, sound.extra_info, sound.format == "NIST"
-            if sound.subtype == "PCM_16":  # twice as fast unconverted
-                samples = sound.read(dtype="int16").astype(np.float32)
-            else:
-                samples = sound.read(dtype="float32") * 32768
-    except soundfile.LibsndfileError as error:
-        path.stat()  # the system words a missing file better than libsndfile does
-        raise RecognizerError(f"cannot be read as audio: {error.error_string}") from None
-    # libsndfile reads what is left of a truncated file without complaint.
-    wav = re.search(r"(?:data|SSND|Data Size) +: (\d+) \(should be (\d+)\)", log)
-    nist = re.search(rb"sample_count -i (\d+)", path.read_bytes()) if is_nist else None
-    cut_wav = wav and int(wav[2]) < int(wav[1]) < STREAMED_BYTES
-    if cut_wav or (nist and len(samples) < int(nist[1])):
+    with path.open("rb") as file:
+        head = file.read(8)
+    # A decoder reads what is left of a truncated WAV or AIFF file without complaint.
+    order = _SIZE_ORDERS.get(head[:4])
+    if order and path.stat().st_size + 1 < int.from_bytes(head[4:], order) < STREAMED_BYTES:
         raise RecognizerError("truncated: it holds fewer samples than its header promises")
-    return samples, rate
+    with opened(path) as audio:
+        samples = np.concatenate(list(audio.blocks())) * np.float32(32768)
+        return samples[:, 0] if audio.channels == 1 else samples, audio.sample_rate
 
 
 def _convert(stored: Parameters, config: Config) -> Parameters:

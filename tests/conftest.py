@@ -1,5 +1,7 @@
 import os
+import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -55,3 +57,11 @@ def cli(capsys, tmp_path, monkeypatch):
         return status, "".join(capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def ffmpeg():
+    """Runs the ffmpeg program, and returns what it wrote to its standard output."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs the ffmpeg program")
+    return lambda *words: subprocess.check_output(["ffmpeg", "-v", "fatal", "-y", *map(str, words)])

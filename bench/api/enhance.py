@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
-import soundfile
-
-from bench.audio import audio_files, working_rate
+from bench.api.targets import targets_of
+from bench.audio import working_rate
+from bench.audio.reading import opened
+from bench.audio.writing import Encoding, encoding_like
 from bench.config import sweep
 from bench.config.arguments import Arguments, as_path
 from bench.corpus.selection import Selection
 from bench.errors import BenchError, refuse
-from bench.pipeline.enhancement import enhance_file, format_of
-from bench.pipeline.failures import Failure, attempt
+from bench.pipeline.enhancement import FileJob, run_jobs
+from bench.pipeline.failures import Failure
 from bench.pipeline.fitting import Model
 from bench.pipeline.plan import system_of
 from bench.pipeline.protocol import salted_cache
@@ -21,9 +22,9 @@ from bench.pipeline.run import Pipeline
 from bench.settings import from_config
 from bench.systems import Lookup, System
 from denoisers.base import Training
+from denoisers.sections import LONGEST_WHOLE_S
 
 KEYS = ("denoiser", "corpus", "noise", "training_speech", "folds", "seed", "cache", "workers")
-_UNREADABLE_TYPES = {".m4a", ".aac", ".wma", ".webm"}
 
 
 @dataclass
@@ -34,6 +35,16 @@ class Enhanced:
     written: list[Path] = field(default_factory=list)
     failures: dict[Path, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    def add(self, job: FileJob, lowered_db: float | Failure) -> None:
+        if isinstance(lowered_db, Failure):
+            self.failures[job.source] = lowered_db.reason
+            return
+        self.written.append(job.target)
+        if lowered_db:
+            self.notes.append(f"{job.target} was lowered by {lowered_db:.1f} dB so as not to clip")
+        if (rate := job.encoding.written_rate) != job.encoding.sample_rate:
+            self.notes.append(f"{job.target} has {rate} Hz, as its codec lacks the input's rate")
 
 
 def enhance(
@@ -46,29 +57,25 @@ def enhance(
     arguments = Arguments.of_call("enhance", overrides)
     arguments.allow_only("enhance", KEYS)
     source, target = as_path("source", source), as_path("target", target)
-    targets = _targets(source.absolute(), target.absolute(), overwrite)
-    rates = _rates(list(targets))
+    targets = targets_of(source.absolute(), target.absolute(), overwrite)
+    encodings = _encodings(targets.files)
     job = sweep.single_job(arguments, "enhance", defaults=["noise.types=null"])
     pipeline, system = Pipeline(job.config), system_of(job)
     if isinstance(system.validate(), Lookup) or system.needs_reference:
         raise BenchError(f"denoiser={system.label} needs a benchmark's clean audio or mixtures")
     model_at = _models(system, from_config(Selection, job.config), pipeline.options.cache_folder)
-    calls = {
-        path: partial(attempt, enhance_file, path, targets[path], model_at(rates[path]))
-        for path in targets
-    }
+    jobs = [
+        FileJob(path, targets.files[path], encoding, model_at(encoding.sample_rate))
+        for path, (encoding, _) in encodings.items()
+    ]
+    long = {path for path, (_, seconds) in encodings.items() if not 0 < seconds <= LONGEST_WHOLE_S}
 
-    done = Enhanced(system.label, notes=_left_out(source))
+    targets.mark()
     with pipeline.scheduler(system.code) as scheduler:
-        for path, lowered_db in scheduler.each("Enhancing", calls).items():
-            if isinstance(lowered_db, Failure):
-                done.failures[path] = lowered_db.reason
-                continue
-            done.written.append(targets[path])
-            if lowered_db:
-                done.notes.append(
-                    f"{targets[path]} was lowered by {lowered_db:.1f} dB so as not to clip"
-                )
+        results = run_jobs(jobs, long, scheduler)
+    done = Enhanced(system.label, notes=list(targets.notes))
+    for each in jobs:
+        done.add(each, results[each.source])
     return done
 
 
@@ -94,49 +101,14 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
     return model_at
 
 
-def _targets(source: Path, target: Path, overwrite: bool) -> dict[Path, Path]:
-    """Where each input goes. No input is ever among the outputs."""
-    if not source.exists():
-        raise BenchError(f"{source}: not found")
-    if target.exists() and source.samefile(target):
-        raise BenchError(f"the output would overwrite the input, {source}")
-    if not source.is_dir():
-        is_folder = target.is_dir() or not target.suffix
-        targets = {source: target / source.name if is_folder else target}
-    elif target.is_file():
-        raise BenchError(f"{source} is a folder, and {target} is a file")
-    else:
-        targets = {path: target / path.relative_to(source) for path in audio_files(source)}
-
-    inputs = {_inode(path) for path in targets if path.exists()}
-    problems = []
-    for path in targets.values():
-        format_of(path)
-        if path.exists() and _inode(path) in inputs:
-            problems.append(f"the output would overwrite the input {path}")
-        elif path.exists() and not overwrite:
-            problems.append(f"{path} exists: add --overwrite to replace it")
-    refuse(problems)
-    return targets
-
-
-def _inode(path: Path) -> tuple[int, int]:
-    """What two names of one file have in common."""
-    status = path.stat()
-    return status.st_dev, status.st_ino
-
-
-def _left_out(source: Path) -> list[str]:
-    types = sorted({path.suffix.lower() for path in source.rglob("*")} & _UNREADABLE_TYPES)
-    return [f"Files of type {', '.join(types)} cannot be read: left out"] if types else []
-
-
-def _rates(files: list[Path]) -> dict[Path, int]:
-    rates, problems = {}, []
-    for path in files:
+def _encodings(targets: dict[Path, Path]) -> dict[Path, tuple[Encoding, float]]:
+    """How each input will be written, and the seconds that its header gives it."""
+    found, problems = {}, []
+    for source, target in targets.items():
         try:
-            rates[path] = soundfile.info(path).samplerate
-        except soundfile.LibsndfileError as error:
-            problems.append(f"{path} cannot be read as audio: {error.error_string}")
+            with opened(source) as file:
+                found[source] = encoding_like(file, target), file.stated_length / file.sample_rate
+        except BenchError as error:
+            problems.append(str(error))
     refuse(problems)
-    return rates
+    return found

@@ -6,10 +6,13 @@ from pathlib import Path
 from bench.api.destination import destination
 from bench.api.results import Results
 from bench.audio import Clip, audio_files
+from bench.audio.listing import unread_note
 from bench.config import sweep
 from bench.config.arguments import Arguments, as_path
+from bench.corpus.copies import without_copies
 from bench.corpus.dataset import Origin
 from bench.corpus.manifest import Mixture
+from bench.errors import printable
 from bench.metrics.swapped import SwapCheck
 from bench.outside.processed import PROCESSED, processed_files
 from bench.outside.transcripts import with_transcripts
@@ -65,6 +68,7 @@ def score(
     )
     finished = pipeline.run(plan)
     finished.run.meta["notes"] += _unused_references(clean, mixtures) if clean else []
+    finished.run.meta["notes"] += unread_note(processed)
     results = Results(finished, pipeline.options, command)
     if folder:
         results.save(folder.path())
@@ -72,9 +76,9 @@ def score(
 
 
 def _unused_references(clean: Path, mixtures: list[Mixture]) -> list[str]:
-    references = audio_files(clean) if clean.is_dir() else []
+    references = without_copies(audio_files(clean)) if clean.is_dir() else []
     used = {mixture.audio.path.resolve() for mixture in mixtures if isinstance(mixture.audio, Clip)}
-    unused = [path.name for path in references if path.resolve() not in used]
+    unused = [printable(path.name) for path in references if path.resolve() not in used]
     if not unused:
         return []
     return [

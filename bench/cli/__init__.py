@@ -1,5 +1,6 @@
 """The command line. Each verb's module is imported only when it is used."""
 
+import io
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
@@ -52,6 +53,8 @@ VERBS = {
 def main(arguments: list[str] | None = None) -> int:
     """Exit status: 0 done, 1 done but not all is well, 2 bad input, 130 interrupted."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name need not be UTF-8.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if {"-h", "--help"} & set(arguments) or arguments == ["help"]:
         print(USAGE, end="")
         return 0

@@ -4,14 +4,16 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
 from bench.config.catalogue import Catalogue
 from bench.errors import BenchError, unknown
 from bench.settings import Settings, construct
+from recognizer.audio_files import SUFFIXES
 
 FOLDER_OPTIONS = ("--config-dir", "-cd")
 
@@ -54,6 +56,23 @@ class Arguments:
         return found
 
     @classmethod
+    def with_paths(
+        cls, words: Sequence[str], count: int, keys: Collection[str], flags: Collection[str] = ()
+    ) -> "Arguments":
+        """As `parse`, for a command that takes `count` paths, which may be named like snr=5.wav.
+
+        While a path is missing, a word is one unless it looks like one of the command's `keys`.
+        """
+        found, words = cls.parse(words, flags), list(words)
+        for word in found.overrides:
+            key = key_of(word).partition(".")[0]
+            is_audio = "." not in key_of(word) and Path(word).suffix.lower() in SUFFIXES
+            if len(found.paths) < count and (is_audio or not get_close_matches(key, keys, 1, 0.8)):
+                words[words.index(word)] = f"./{word}"
+                found = cls.parse(words, flags)
+        return found
+
+    @classmethod
     def of_call(cls, function: str, overrides: Collection[object]) -> "Arguments":
         """The overrides that were given to a function of the API."""
         texts = [each for each in overrides if isinstance(each, str)]
@@ -74,7 +93,14 @@ class Arguments:
 
     def expect(self, usage: str, count: int) -> list[Path]:
         if len(self.paths) != count:
-            raise BenchError(f"expected {count} path(s), got {len(self.paths)}. Usage: {usage}")
+            hint = (
+                " For a path with = in it, write ./ first."
+                if self.overrides and len(self.paths) < count
+                else ""
+            )
+            raise BenchError(
+                f"expected {count} path(s), got {len(self.paths)}.{hint} Usage: {usage}"
+            )
         return self.paths
 
     def allow_only(self, command: str, keys: Collection[str]) -> None:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from bench.audio import EXTENSIONS, Clip, read
+import numpy as np
+
+from bench.audio import EXTENSIONS, Clip
 from bench.corpus.fsdd import DIGITS
 from bench.corpus.manifest import Corpus, Manifest, Mixture, Utterance
 from bench.corpus.naming import named_files
@@ -29,12 +31,12 @@ class Headerless(Clip):
     byte_order: str = "big"
 
     def decode(self) -> tuple[Audio, int]:
-        layout = {"format": "RAW", "subtype": "PCM_16", "samplerate": 8000, "channels": 1}
-        samples, rate = read(self.path, 0, None, endian=self.byte_order.upper(), **layout)
+        samples = np.fromfile(self.path, ">i2" if self.byte_order == "big" else "<i2")
+        audio = (samples / 32768).astype(np.float32)
         # With its bytes swapped, speech is close to uniform noise, whose RMS is 0.58.
-        if rms(samples[:, 0]) > 0.35:
+        if audio.any() and rms(audio) > 0.35:
             raise BenchError(f"{self.path} is not {self.byte_order}-endian: set corpus.byte_order")
-        return samples[:, 0], rate
+        return audio, 8000
 
 
 @dataclass(frozen=True)

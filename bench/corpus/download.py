@@ -3,6 +3,7 @@
 import os
 import sys
 import tarfile
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,13 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from bench.cache.sources import version
 from bench.errors import BenchError, refuse
+from bench.files import TOOL
 
 _CONTENT = "content:"
+MOST_ATTEMPTS, LONGEST_WAIT_S = 5, 120
+_BUSY = (429, 500, 502, 503, 504)
 
 
 @dataclass
@@ -78,11 +83,16 @@ class Source:
                 f"version. It was left as it is: move it away, or replace it from {url}"
             )
         print(f"Downloading {url} to {folder}", file=sys.stderr)
-        downloader = pooch.HTTPDownloader(progressbar=_Percent(file), chunk_size=2**16)
         try:
-            pooch.retrieve(url, of_archive, file, folder, downloader=downloader)
+            _retrieve(url, of_archive, path)
         except RequestException as error:
-            cause = f"the download failed ({type(error).__name__})"
+            answer = error.response
+            status = (
+                type(error).__name__
+                if answer is None
+                else f"HTTP {answer.status_code} {answer.reason}"
+            )
+            cause = f"the download failed ({status})"
         except ValueError:
             cause = f"what arrived does not have the checksum {checksum}"
         else:
@@ -91,6 +101,29 @@ class Source:
             f"{file}: {cause}. Nothing of it was kept, and no other file changed. "
             f"Try again, or get {url} yourself, save it as {path} and repeat this command"
         )
+
+
+def _retrieve(url: str, checksum: str | None, path: Path) -> None:
+    """Download a file. A server that is busy is asked again, after the wait that it names."""
+    import pooch
+    from requests import HTTPError
+
+    # Zenodo has refused the User-Agent that requests sends by default.
+    headers = {"User-Agent": f"{TOOL}/{version(TOOL)}"}
+    for attempt in range(1, MOST_ATTEMPTS + 1):
+        progress = _Percent(path.name)
+        downloader = pooch.HTTPDownloader(progress, chunk_size=2**16, headers=headers)
+        try:
+            pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
+            return
+        except HTTPError as error:
+            answer = error.response
+            if answer is None or answer.status_code not in _BUSY or attempt == MOST_ATTEMPTS:
+                raise
+            asked = answer.headers.get("Retry-After", "")
+            wait_s = min(int(asked) if asked.isdecimal() else 2**attempt, LONGEST_WAIT_S)
+            print(f"  HTTP {answer.status_code}: trying again in {wait_s} s", file=sys.stderr)
+            time.sleep(wait_s)
 
 
 @dataclass(frozen=True)

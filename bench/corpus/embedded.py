@@ -3,16 +3,31 @@
 import csv
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from bench.audio import Clip
 from bench.corpus.manifest import Corpus, Manifest, Utterance
 from bench.corpus.strings import Joined
 from bench.fingerprint import fingerprint
+from denoisers.base import Audio
 
 FOLDER = Path(__file__).parent / "data"
 #: Each of so many noises has test strings of its own.
 SUBSETS = 4
+
+
+@cache
+def _whole(path: Path) -> tuple[Audio, int]:
+    return Clip(path).decode()
+
+
+class Packed(Clip):
+    """One of the many strings in a voice's file. To decode all at once is quicker than to seek."""
+
+    def decode(self) -> tuple[Audio, int]:
+        audio, rate = _whole(self.path)
+        return audio[self.start : self.stop].copy(), rate
 
 
 @dataclass(frozen=True)
@@ -20,7 +35,7 @@ class Embedded(Corpus):
     def load(self) -> Manifest:
         utterances = []
         for row in csv.DictReader((FOLDER / "index.csv").read_text("utf-8").splitlines()):
-            audio = Joined((Clip(FOLDER / row["file"], int(row["start"]), int(row["stop"])),))
+            audio = Joined((Packed(FOLDER / row["file"], int(row["start"]), int(row["stop"])),))
             words = tuple(row["words"].split())
             utterances.append(Utterance(row["name"], row["speaker"], row["split"], audio, words))
         others = [each for each in utterances if each.split != "test"]

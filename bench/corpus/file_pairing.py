@@ -3,11 +3,18 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
+from unicodedata import normalize
 
 from bench.audio import Clip, audio_files, relative_name
 from bench.corpus.alignment import find_shift
-from bench.errors import BenchError, refuse
+from bench.corpus.copies import without_copies
+from bench.errors import BenchError, printable, refuse
+
+_JOINTS = "-_. "
+#: Words in a reference's name that say only that it is one.
+_ROLES = {"clean", "ref", "reference", "target", "original", "orig", "gt", "dry", "speech"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,7 @@ class _Named:
 
     @classmethod
     def of(cls, path: Path, root: Path) -> "_Named":
-        *folders, stem = relative_name(path, root).casefold().split("/")
+        *folders, stem = _comparable(relative_name(path, root)).split("/")
         return cls(path, tuple(folders), stem)
 
 
@@ -28,12 +35,13 @@ def match(clean: Path, processed: Path) -> dict[str, tuple[Path, Path]]:
     """Each processed file's name, with its clean reference and itself.
 
     A reference has the same name, or one that the processed file's extends (sp01 for
-    sp01_car_sn5), and lies in the same folders. Letter case and format do not matter. Where the
-    names leave a doubt, the two must also sound alike.
+    sp01_car_sn5), and lies in the same folders. Failing that, the processed file's name holds the
+    reference's, less a word such as "clean": enhanced_a1 has a1_clean. Letter case and format do
+    not matter. Where the names leave a doubt, the two must also sound alike.
     """
     refuse([f"{path}: not found" for path in (clean, processed) if not path.exists()])
     if clean.is_file() and processed.is_file():
-        return {processed.stem: (clean, processed)}
+        return {printable(processed.stem): (clean, processed)}
     root = processed if processed.is_dir() else processed.parent
     files = audio_files(processed) if processed.is_dir() else [processed.absolute()]
     references = audio_files(clean, with_aliases=True) if clean.is_dir() else [clean.absolute()]
@@ -42,6 +50,7 @@ def match(clean: Path, processed: Path) -> dict[str, tuple[Path, Path]]:
         references = _outside(processed, references)
     elif clean.resolve() != processed.resolve():
         files = _outside(clean, files)
+    files, references = without_copies(files), without_copies(references)
     if not files:
         raise BenchError(f"{processed} holds no audio files but the clean ones")
 
@@ -73,7 +82,32 @@ def match(clean: Path, processed: Path) -> dict[str, tuple[Path, Path]]:
 def speaker_of(reference: Path, clean: Path) -> str:
     """The first folder below the clean one, or else the folder that the file lies in."""
     below = reference.relative_to(clean.absolute()).parts if clean.is_dir() else ()
-    return below[0] if len(below) > 1 else reference.parent.name
+    return printable(below[0] if len(below) > 1 else reference.parent.name)
+
+
+def beyond_the_name(processed: Path, reference: Path) -> str:
+    """What a file's name says besides its reference's, as car_5dB in sp01_car_5dB."""
+    stem, core = _comparable(processed.stem), _core(_comparable(reference.stem))
+    whole = _words(_comparable(reference.stem))
+    for words in whole, core:
+        pattern = f"[{_JOINTS}]+".join(map(re.escape, words))
+        if found := re.search(rf"(^|[{_JOINTS}]){pattern}($|[{_JOINTS}])", stem):
+            return "_".join(filter(None, [stem[: found.start()], stem[found.end() :]]))
+    return stem
+
+
+def _comparable(name: str) -> str:
+    """An accent is one character on Linux, and two on macOS."""
+    return normalize("NFC", name.casefold())
+
+
+def _words(stem: str) -> tuple[str, ...]:
+    return tuple(re.findall(f"[^{_JOINTS}]+", stem))
+
+
+def _core(stem: str) -> tuple[str, ...]:
+    """The words of a reference's name that tell it from the others."""
+    return tuple(word for word in _words(stem) if word not in _ROLES)
 
 
 def _outside(folder: Path, files: list[Path]) -> list[Path]:
@@ -92,7 +126,7 @@ def _is_other_speech(reference: Path, processed: Path) -> bool:
 
 def _starts(stem: str) -> list[str]:
     """A name and all that it extends, longest first: sp01_car_5, sp01_car, sp01."""
-    ends = [end for end, char in enumerate(stem) if end and char in "_-. "]
+    ends = [end for end, char in enumerate(stem) if end and char in _JOINTS]
     return [stem, *(stem[:end] for end in reversed(ends))]
 
 
@@ -108,6 +142,9 @@ class _Index:
         self._by_stem: dict[str, list[_Named]] = defaultdict(list)
         for each in references:
             self._by_stem[each.stem].append(each)
+        self._by_core: dict[tuple[str, ...], list[_Named]] = defaultdict(list)
+        for each in references:
+            self._by_core[_core(each.stem)].append(each)
         self._shapes = set(map(_shape, self._by_stem))
         self._folders = {folder for each in references for folder in each.folders}
         self._extended = {start for stem in self._by_stem for start in _starts(stem)[1:]}
@@ -115,12 +152,32 @@ class _Index:
 
     def candidates(self, file: _Named) -> list[_Named]:
         """The clean files that fit best by name and folders. There should be exactly one."""
-        # Where take_1 and take_1_1 are clean files, take_1_2 is not a version of take_1.
-        stem = next((start for start in _starts(file.stem) if _shape(start) in self._shapes), "")
-        found = [each for each in self._by_stem.get(stem, []) if not self._clash(file, each)]
+        stem = self._start_of(file.stem)
+        named = self._by_stem.get(stem, []) if stem else self._within(file.stem)
+        found = [each for each in named if not self._clash(file, each)]
         best = max((_fit(file, each) for each in found), default=None)
         fitting = [each for each in reversed(found) if _fit(file, each) == best]
         return list({each.path.resolve(): each for each in fitting}.values())[::-1]
+
+    def _start_of(self, stem: str) -> str:
+        """The longest start of a name that is shaped like a clean file's.
+
+        Where take_1 and take_1_1 are clean files, take_1_2 is not a version of take_1.
+        """
+        return next((start for start in _starts(stem) if _shape(start) in self._shapes), "")
+
+    def _within(self, stem: str) -> list[_Named]:
+        """The clean files whose core stands in this name, and not merely inside another's core."""
+        words = _words(stem)
+        spans = [
+            (start, stop)
+            for start, stop in combinations(range(len(words) + 1), 2)
+            if words[start:stop] in self._by_core
+        ]
+        outermost = [
+            s for s in spans if not any(o != s and o[0] <= s[0] and s[1] <= o[1] for o in spans)
+        ]
+        return [each for start, stop in outermost for each in self._by_core[words[start:stop]]]
 
     def _clash(self, file: _Named, reference: _Named) -> bool:
         """Whether the file lies in the namesake of another clean folder, as bob/002 for ann/002."""
@@ -129,7 +186,8 @@ class _Index:
 
     def is_doubtful(self, file: _Named, reference: _Named) -> bool:
         """Whether the true reference may be missing, and this one merely has a fitting name."""
-        if file.stem != reference.stem and reference.stem in self._extended:
+        is_usual = reference.stem == self._start_of(file.stem)
+        if not is_usual or (file.stem != reference.stem and reference.stem in self._extended):
             return True
         is_elsewhere = not set(reference.folders) <= set(file.folders)
         return is_elsewhere and (bool(file.folders) or self._has_namesakes)

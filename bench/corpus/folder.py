@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.audio import Clip, audio_files, relative_name
+from bench.audio.listing import unread_note
+from bench.corpus.copies import without_copies
 from bench.corpus.manifest import Corpus, Manifest, Utterance
 from bench.corpus.text import transcripts_beside
+from bench.errors import printable
 from denoisers.base import require
 
 
@@ -29,10 +32,10 @@ class Folder(Corpus):
 
     def load(self) -> Manifest:
         speakers = defaultdict(list)
-        words = transcripts_beside(audio_files(self.root))
+        words = transcripts_beside(without_copies(audio_files(self.root)))
         for path in words:
             first, *rest = path.relative_to(self.root).parts
-            speakers[first if rest else self.root.name].append(path)
+            speakers[printable(first if rest else self.root.name)].append(path)
         all_but_dev = max(len(words) - self.dev_per_speaker, 1)
         tested = self.test_per_speaker or (1 if len(speakers) > 1 else all_but_dev)
 
@@ -43,7 +46,8 @@ class Folder(Corpus):
                 split = "test" if after < 0 else "dev" if after < self.dev_per_speaker else "train"
                 name = relative_name(path, self.root)
                 utterances.append(Utterance(name, speaker, split, Clip(path), words[path]))
-        return Manifest(tuple(utterances), notes=self._notes(len(words), len(speakers)))
+        notes = *self._notes(len(words), len(speakers)), *unread_note(self.root)
+        return Manifest(tuple(utterances), notes=notes)
 
     def _notes(self, files: int, speakers: int) -> tuple[str, ...]:
         if self.test_per_speaker or speakers in (1, files):

@@ -92,14 +92,12 @@ def _utterance(fields: dict[str, Any], files: ListedFiles) -> Utterance:
     if type(text) not in (str, int):
         raise BenchError(f"`text` is {text!r}, not text")
     whole = Clip(files.find(written))
-    header = files.header(whole.path)
     start_s = seconds(fields.get("offset", 0), "`offset`")
     # As in NeMo, a duration of 0 means all that follows.
     duration_s = seconds(fields.get("duration", 0), "`duration`")
-    to_the_end = abs(start_s + duration_s - header.frames / header.sample_rate) <= _ROUNDING_S
-    clip = files.segment(
-        whole, start_s, start_s + duration_s if duration_s and not to_the_end else None
-    )
+    end_s = start_s + duration_s
+    to_the_end = abs(end_s - files.length_s(whole.path, end_s - _ROUNDING_S)) <= _ROUNDING_S
+    clip = files.segment(whole, start_s, end_s if duration_s and not to_the_end else None)
     name = str(fields.get("id", whole.path.stem + (f"_{start_s:g}s" if start_s else "")))
     if not is_safe(name):
         raise BenchError(f"'{name}' cannot serve as a relative file name")

@@ -5,9 +5,7 @@ It is a comment inside each WAV file, so it is not lost when they are moved or r
 
 from collections.abc import Iterable, Sequence
 
-import soundfile
-
-from bench.audio import Clip
+from bench.audio.reading import Clip, read_header
 from bench.corpus.manifest import Mixture
 from bench.corpus.ready_made import ReadyMade
 
@@ -24,8 +22,5 @@ def are_synthetic(mixtures: Sequence[Mixture], *, with_own_noise: bool) -> bool:
 
 
 def _labels(signals: Iterable[object]) -> set[str]:
-    labels = set()
-    for path in {signal.path for signal in signals if type(signal) is Clip}:
-        with soundfile.SoundFile(path) as file:
-            labels.add(file.comment)
-    return labels
+    paths = {signal.path for signal in signals if type(signal) is Clip}
+    return {read_header(path).comment for path in paths}

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from bench.audio import EXTENSIONS, audio_files
+from bench.corpus.copies import without_copies
 from bench.errors import BenchError, refuse
 
 
@@ -13,8 +14,14 @@ def named_files(
     """The files whose lower-case path, less its suffix, ends in `pattern`, by its groups."""
     found: dict[tuple[str, ...], Path] = {}
     problems, ending = [], re.compile(f"/{pattern}$")
-    for path in audio_files(root, extensions):
-        named = ending.search(path.with_suffix("").as_posix().lower())
+
+    def is_named(path: Path) -> re.Match[str] | None:
+        return ending.search(path.with_suffix("").as_posix().lower())
+
+    for path in without_copies(
+        filter(is_named, audio_files(root, extensions)), Path(example).suffix
+    ):
+        named = is_named(path)
         if named and (first := found.setdefault(named.groups(""), path)) != path:
             problems.append(f"{first} and {path} are the same recording: keep one")
     refuse(problems)

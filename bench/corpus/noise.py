@@ -12,8 +12,9 @@ import numpy as np
 
 from bench.audio import EXTENSIONS, MAX_DURATION_S, Clip, audio_files, resample
 from bench.corpus import synthetic_noise
+from bench.corpus.copies import without_copies
 from bench.corpus.manifest import Signal
-from bench.errors import BenchError, refuse
+from bench.errors import BenchError, printable, refuse
 from bench.fingerprint import fingerprint
 from denoisers.base import Audio, require
 
@@ -144,11 +145,11 @@ class Folder(Noises):
         require(self, "mat_sample_rate", 1000, 384000)
 
     def available(self) -> dict[str, Signal]:
-        files = audio_files(self.root, {".mat", *EXTENSIONS})
+        files = without_copies(audio_files(self.root, {".mat", *EXTENSIONS}))
         counts = Counter(path.stem.lower() for path in files)
         refuse([f"{self.root} has {n} files named {name}" for name, n in counts.items() if n > 1])
         return {
-            path.stem.lower(): Matlab(path, rate=self.mat_sample_rate)
+            printable(path.stem.lower()): Matlab(path, rate=self.mat_sample_rate)
             if path.suffix.lower() == ".mat"
             else Clip(path)
             for path in files

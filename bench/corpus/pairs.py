@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.audio import Clip, audio_files, relative_name
-from bench.corpus.file_pairing import match, speaker_of
+from bench.audio.listing import unread_note
+from bench.corpus.copies import without_copies
+from bench.corpus.file_pairing import beyond_the_name, match, speaker_of
 from bench.corpus.manifest import Corpus, Manifest, Mixture, Utterance
 from bench.corpus.ready_made import ReadyMade
 from bench.corpus.segments import as_manifest
 from bench.corpus.text import transcripts_beside
-from bench.errors import BenchError, refuse
+from bench.errors import BenchError, printable, refuse
 
 
 def paired(utterance: Utterance, noise: str, snr_db: float | None, noisy: Path) -> Mixture:
@@ -27,7 +29,9 @@ class Pairs(Corpus):
 
     def load(self) -> Manifest:
         if self.clean is None:
-            return as_manifest(recordings_in(self.noisy), are_clean=False)
+            return as_manifest(
+                recordings_in(self.noisy), are_clean=False, notes=unread_note(self.noisy)
+            )
         refuse([f"{path} is not a folder" for path in (self.clean, self.noisy) if path.is_file()])
         if self.clean.resolve() == self.noisy.resolve():
             raise BenchError("corpus.clean and corpus.noisy are the same folder")
@@ -48,10 +52,11 @@ class Pairs(Corpus):
         several = len({each[:2] for each in found}) < len(found)
         mixtures = []
         for clean, label, noisy in found:
-            ending = noisy.stem[len(clean.stem) + 1 :] if several else ""
+            ending = printable(beyond_the_name(noisy, clean)) if several else ""
             noise, snr_db = _condition("_".join(filter(None, [label, ending])))
             mixtures.append(paired(utterances[clean], noise, snr_db, noisy))
-        return Manifest(tuple(utterances.values()), tuple(mixtures))
+        notes = tuple(unread_note(self.noisy))
+        return Manifest(tuple(utterances.values()), tuple(mixtures), notes=notes)
 
 
 def recordings_in(root: Path) -> list[Utterance]:
@@ -61,7 +66,7 @@ def recordings_in(root: Path) -> list[Utterance]:
     files, folder = (audio_files(root), root) if root.is_dir() else ([root.absolute()], root.parent)
     return [
         Utterance(relative_name(path, folder), speaker_of(path, root), "test", Clip(path), words)
-        for path, words in transcripts_beside(files).items()
+        for path, words in transcripts_beside(without_copies(files)).items()
     ]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from unicodedata import normalize
 
-from bench.audio import Clip, Header, read_header
+from bench.audio.reading import Clip, Header, length_of, read_header
 from bench.corpus.manifest import Manifest, Mixture, Utterance, without_reference
 from bench.errors import BenchError
 
@@ -21,6 +21,7 @@ class ListedFiles:
 
     folders: Sequence[Path]
     _headers: dict[Path, Header] = field(default_factory=dict)
+    _measured: set[Path] = field(default_factory=set)
 
     def find(self, written: str) -> Path:
         name = os.path.expanduser(written)  # noqa: PTH111 (never raises)
@@ -43,12 +44,20 @@ class ListedFiles:
             self._headers[path] = read_header(path)
         return self._headers[path]
 
+    def length_s(self, path: Path, needed_s: float) -> float:
+        """The header's length if that is enough, and otherwise the true one."""
+        header = self.header(path)
+        if needed_s * header.sample_rate >= header.stated_length and path not in self._measured:
+            header = self._headers[path] = replace(header, stated_length=length_of(path))
+            self._measured.add(path)
+        return header.stated_length / header.sample_rate
+
     def segment(self, recording: Clip, start_s: float, end_s: float | None) -> Clip:
         """A stretch of a whole file. With no end, it runs to the file's."""
         header = self.header(recording.path)
         if recording.channel is not None and not 0 <= recording.channel < header.channels:
             raise BenchError(f"{recording.path} has only {header.channels} channel(s)")
-        length_s = header.frames / header.sample_rate
+        length_s = self.length_s(recording.path, max(start_s, (end_s or 0) - MOST_OVERSHOOT_S))
         if start_s < 0 or (end_s is not None and end_s <= start_s):
             raise BenchError("a segment must start at 0 s or later, and end after its start")
         if start_s >= length_s or (end_s or 0) > length_s + MOST_OVERSHOOT_S:
@@ -57,9 +66,8 @@ class ListedFiles:
                 f"the segment {side} at {time_s:g} s, past the end of {recording.path}, "
                 f"which lasts {length_s:.2f} s"
             )
-        start, stop = (round(s * header.sample_rate) for s in (start_s, end_s or length_s))
-        is_whole = start == 0 and stop >= header.frames
-        return replace(recording, start=start, stop=None if is_whole else min(stop, header.frames))
+        stop = None if end_s is None else round(end_s * header.sample_rate)
+        return replace(recording, start=round(start_s * header.sample_rate), stop=stop)
 
 
 def seconds(value: object, what: str) -> float:

@@ -79,11 +79,13 @@ def plain_words(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, stripped))
 
 
+def _transcript_names(file: Path) -> list[Path]:
+    stems = dict.fromkeys([file.stem, normalize("NFC", file.stem), normalize("NFD", file.stem)])
+    return [file.with_name(stem + suffix) for stem in stems for suffix in (".txt", ".TXT")]
+
+
 def transcripts_beside(files: Iterable[Path]) -> dict[Path, tuple[str, ...] | None]:
     """The words in the .txt beside each audio file, or None where there is none."""
-    beside = {
-        file: next(filter(Path.is_file, map(file.with_suffix, (".txt", ".TXT"))), None)
-        for file in files
-    }
+    beside = {file: next(filter(Path.is_file, _transcript_names(file)), None) for file in files}
     texts = read_texts(filter(None, beside.values()))
     return {file: words_of(texts[path]) if path else None for file, path in beside.items()}

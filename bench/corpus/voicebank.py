@@ -12,6 +12,9 @@ from bench.corpus.text import read_texts, words_of
 from bench.errors import refuse
 
 _PATH = r"(clean|noisy)_(train|test)set[^/]*/(p\d+_\d+)"
+#: The lists of noises and SNRs, beside which lies a log_readme.txt; and those with the transcripts.
+_LOG = r"log_(train|test)set"
+_TEXTS = rf"{_LOG}|p\d+_"
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,9 @@ class VoiceBank(Downloadable, Corpus):
         root = self.locate("corpus")
         files = named_files(root, _PATH, "clean_testset_wav/p232_001.wav")
         notes = {path.stem.lower(): path for path in sorted(root.rglob("*.[tT][xX][tT]"))}
-        texts = read_texts(path for name, path in notes.items() if re.match(r"p\d+_|log_", name))
+        texts = read_texts(path for name, path in notes.items() if re.match(_TEXTS, name))
         conditions, problems = {}, []
-        for log in (path for name, path in notes.items() if name.startswith("log_")):
+        for log in (path for name, path in notes.items() if re.match(_LOG, name)):
             for number, line in enumerate(texts[log].lower().splitlines(), 1):
                 if row := re.fullmatch(r"\s*(\w+)\s+(\w+)\s+(-?\d+\.?\d*(?:e[-+]\d+)?)\s*", line):
                     conditions[row[1]] = row[2], float(row[3])

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from bench.audio.writing import rounded
 from bench.cache import Cache
 from bench.corpus.manifest import Mixture
 from bench.errors import ScoreError
@@ -66,7 +67,7 @@ def encode(audio: Audio, rate: int, range_db: int) -> bytes:
     excess = max(float(np.abs(part).max()) / _HIGHEST_PEAK, 1)
     sound, buffer = io.BytesIO(), io.BytesIO()
     # Not FLAC: Chromium fails to seek in a short one that has no seek table.
-    soundfile.write(sound, part / excess, rate, format="WAV", subtype="PCM_16")
+    soundfile.write(sound, rounded(part / excess, "PCM_16"), rate, format="WAV", subtype="PCM_16")
     facts = {
         "seconds": len(part) / rate,
         "whole_seconds": len(audio) / rate,

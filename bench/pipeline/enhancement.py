@@ -1,96 +1,166 @@
-"""What a worker does for `enhance`: denoise a file, and keep its rate, length and format."""
+"""What `enhance` does with one file, in memory that does not grow with its length.
 
+A long file is decoded into a scratch file, from which its sections are denoised in any order and in
+any process. They are joined only when all are done, since the highest peak sets the level of all.
+"""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-import librosa
 import numpy as np
-import soundfile
 
-from bench.audio import read, resample
-from bench.corpus.alignment import checked_shift
-from bench.errors import BenchError
-from bench.files import replacing
-from bench.pipeline.fitting import Model, fitted
-from bench.systems.mixing_back import mixed_back
-from denoisers.base import TINY, Audio, Matrix
-from denoisers.stft import Stft
+from bench.audio.reading import finite_blocks, opened
+from bench.audio.writing import Encoding, write
+from bench.errors import BenchError, ScoreError
+from bench.fingerprint import fingerprint
+from bench.pipeline.channels import enhance_channels
+from bench.pipeline.failures import Failure, attempt
+from bench.pipeline.fitting import Model
+from bench.pipeline.schedule import Scheduler
+from bench.pipeline.workers import Call
+from denoisers.sections import LONGEST_WHOLE_S, Section, faded, grid_s, sections
+from denoisers.stft import Framed
+from recognizer.audio_files import Samples
 
-FORMATS = {".sph": "NIST", ".aif": "AIFF", ".oga": "OGG", ".opus": "OGG"}
 _HIGHEST_PEAK = 0.99
-#: Vorbis crashes on one long write.
-_FRAMES_PER_WRITE = 65536
+#: With this many long files for each worker, none waits long for the last.
+_FILES_PER_WORKER = 4
+
+#: From calls, by their numbers, to their results.
+RunCalls = Callable[[Mapping[int, Call]], Mapping[int, Any]]
 
 
-def format_of(path: Path) -> str:
-    name = FORMATS.get(path.suffix.lower(), path.suffix[1:].upper())
-    if name not in soundfile.available_formats():
-        raise BenchError(f"{path} needs an audio file's extension, such as .wav or .flac")
-    return name
+def _one_by_one(calls: Mapping[int, Call]) -> dict[int, Any]:
+    return {number: call() for number, call in calls.items()}
 
 
-def enhance_file(source: Path, target: Path, model: Model) -> float:
-    """Write `target`. Returns the dB by which it had to be lowered so as not to clip."""
-    samples, rate = read(source)
-    for channel in samples.T:
-        channel[:] = _enhance_channel(np.ascontiguousarray(channel), rate, model)
+@dataclass(frozen=True)
+class FileJob:
+    source: Path
+    target: Path
+    encoding: Encoding
+    model: Model
 
-    container, subtype = _encoding(source, target)
-    peak, lowered_db = max(samples.max(), -samples.min()), 0.0
-    if peak > 1 and subtype not in ("FLOAT", "DOUBLE"):
-        samples *= _HIGHEST_PEAK / peak
-        lowered_db = float(20 * np.log10(peak / _HIGHEST_PEAK))
-    with (
-        replacing(target) as partial,
-        soundfile.SoundFile(
-            partial, "w", rate, samples.shape[1], subtype, format=container
-        ) as file,
-    ):
-        for start in range(0, len(samples), _FRAMES_PER_WRITE):
-            file.write(samples[start : start + _FRAMES_PER_WRITE])
-    return lowered_db
+    def run(self, run_calls: RunCalls | None = None) -> float:
+        """Write `target`. Returns the dB by which it had to be lowered so as not to clip.
+
+        With `run_calls`, the denoiser is never called in this process.
+        """
+        rate = self.encoding.sample_rate
+        with opened(self.source) as file:
+            blocks = finite_blocks(file)
+            first = _at_least(blocks, LONGEST_WHOLE_S * rate + 1)
+            if run_calls or sum(map(len, first)) > LONGEST_WHOLE_S * rate:
+                with self._scratch() as folder:
+                    length = _spill(chain(_draining(first), blocks), folder / "input")
+                    return self._run_in_sections(folder, length, run_calls or _one_by_one)
+        samples = np.concatenate(list(_draining(first)))
+        output = enhance_channels(samples, rate, self.model, slice(0, len(samples)))
+        return self._write([output], len(output), _peak(output))
+
+    def _run_in_sections(self, folder: Path, length: int, run_calls: RunCalls) -> float:
+        rate, denoiser = self.encoding.sample_rate, self.model.system.denoiser
+        model_rate = self.model.training.sample_rate
+        shift = denoiser.stft(model_rate).shift if isinstance(denoiser, Framed) else 1
+        parts = sections(length, rate, grid_s(shift, model_rate))
+        calls = {
+            n: partial(attempt, self._denoise, folder, n, part) for n, part in enumerate(parts)
+        }
+        peaks = run_calls(calls)
+        for number, result in peaks.items():
+            if isinstance(result, Failure):
+                raise ScoreError(f"from {parts[number].kept.start // rate} s on: {result.reason}")
+        (folder / "input").unlink()
+        outputs = (_take(folder / str(number), self.encoding.channels) for number in calls)
+        return self._write(faded(outputs, rate), length, max(peaks.values()))
+
+    def _denoise(self, folder: Path, number: int, section: Section) -> float:
+        """Save a section's output, and return its peak."""
+        rate, channels, heard = self.encoding.sample_rate, self.encoding.channels, section.heard
+        start = max(heard.start - rate, 0)
+        count, offset = (heard.stop + rate - start) * channels, 4 * start * channels
+        samples = np.fromfile(folder / "input", np.float32, count, offset=offset)
+        within = slice(heard.start - start, heard.stop - start)
+        output = enhance_channels(samples.reshape(-1, channels), rate, self.model, within)
+        _spill([output[section.kept_of_heard]], folder / str(number))
+        return _peak(output[section.kept_of_heard])
+
+    def _write(self, blocks: Iterable[Samples], length: int, peak: float) -> float:
+        gain = 1.0 if peak <= 1 or self.encoding.can_pass_full_scale else _HIGHEST_PEAK / peak
+        write(self.target, self.encoding, (gain * block for block in blocks), length)
+        return float(-20 * np.log10(gain))
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """A hidden folder beside the target. The same job clears what a killed one has left."""
+        folder = self.target.with_name(f".denoise-bench-{fingerprint(self.target.name)[:8]}")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            yield folder
+        except OSError as error:
+            raise BenchError(f"cannot write {self.target}: {error.strerror}") from error
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def _encoding(source: Path, target: Path) -> tuple[str, str | None]:
-    """The container and the sample format to write. None is the container's default."""
-    info = soundfile.info(source)
-    if source.suffix.lower() == target.suffix.lower():
-        return info.format, info.subtype
-    container = format_of(target)
-    is_lossless = info.subtype.startswith(("PCM", "FLOAT", "DOUBLE"))
-    if is_lossless and soundfile.check_format(container, info.subtype):
-        return container, info.subtype
-    return container, "OPUS" if target.suffix.lower() == ".opus" else None
+def run_jobs(
+    jobs: list[FileJob], long: set[Path], scheduler: Scheduler
+) -> dict[Path, float | Failure]:
+    """Each source's result. Workers share out the files or, if few are `long`, their sections."""
+    shared = [
+        job
+        for job in jobs
+        if job.source in long and len(long) < _FILES_PER_WORKER * scheduler.workers.count
+    ]
+    whole = {
+        job.source: partial(attempt, job.run)
+        for job in jobs
+        if not shared or job.source not in long
+    }
+    results = scheduler.each("Enhancing", whole)
+    for job in shared:
+        results[job.source] = attempt(
+            job.run, partial(scheduler.each, f"Sections of {job.source.name}")
+        )
+    return results
 
 
-def _enhance_channel(noisy: Audio, rate: int, model: Model) -> Audio:
-    """One channel, denoised at the model's rate.
-
-    What lies above that band is not thrown away: it follows the gain that the denoiser gave the
-    octave below it.
-    """
-    model_rate = model.training.sample_rate
-    narrow = resample(noisy, rate, model_rate)
-    if not narrow.any():
-        return noisy
-    output = fitted(model)(narrow, None)
-    if model.system.may_shift and (shift := checked_shift([narrow], output, model_rate)):
-        output = np.pad(shift.undo(output), (max(-shift.lag, 0), 0))
-    output = librosa.util.fix_length(output, size=len(narrow))
-
-    def at_own_rate(audio: Audio) -> Audio:
-        return librosa.util.fix_length(resample(audio, model_rate, rate), size=len(noisy))
-
-    enhanced = at_own_rate(output)
-    if rate > model_rate:
-        stft = Stft(model_rate // 50, model_rate // 100)
-        kept_share = _top_octave_energy(output, stft) / (_top_octave_energy(narrow, stft) + TINY)
-        gain = np.sqrt(np.minimum(kept_share, 1))
-        frame_centres = stft.centres(len(narrow)) * (rate / model_rate)
-        upper_band = noisy - at_own_rate(narrow)
-        enhanced += upper_band * np.interp(np.arange(len(noisy)), frame_centres, gain)
-    return mixed_back(enhanced, noisy, model.system.mix_back)
+def _at_least(blocks: Iterator[Samples], length: int) -> list[Samples]:
+    """The next blocks, until they hold so many samples or there are no more."""
+    taken = []
+    for block in blocks:
+        taken.append(block)
+        if (length := length - len(block)) <= 0:
+            break
+    return taken
 
 
-def _top_octave_energy(audio: Audio, stft: Stft) -> Matrix:
-    """One value for each frame."""
-    return np.hstack([np.sum(m[len(m) // 2 :] ** 2, axis=0) for m in stft.magnitudes(audio)])
+def _draining(blocks: list[Samples]) -> Iterator[Samples]:
+    while blocks:
+        yield blocks.pop(0)
+
+
+def _spill(blocks: Iterable[Samples], path: Path) -> int:
+    """Write raw samples, and return how many."""
+    length = 0
+    with path.open("wb") as file:
+        for block in blocks:
+            file.write(np.ascontiguousarray(block).data)
+            length += len(block)
+    return length
+
+
+def _take(path: Path, channels: int) -> Samples:
+    samples = np.fromfile(path, np.float32).reshape(-1, channels)
+    path.unlink()
+    return samples
+
+
+def _peak(samples: Samples) -> float:
+    return float(max(samples.max(), -samples.min()))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from bench.errors import CacheError, describe, is_full_disk
+from bench.errors import CacheError, describe, is_full_disk, printable
 from denoisers.base import DenoiserError
 
 Result = TypeVar("Result")
@@ -24,4 +24,4 @@ def attempt(function: Callable[..., Result], *arguments: Any) -> Result | Failur
         if isinstance(error, CacheError) or is_full_disk(error):
             raise
         reason = str(error) if isinstance(error, DenoiserError) else describe(error)
-        return Failure(reason[:_LONGEST_REASON])
+        return Failure(printable(reason[:_LONGEST_REASON]))

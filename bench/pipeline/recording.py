@@ -20,7 +20,7 @@ from bench.store import Run
 from bench.store.run import SEED
 from bench.systems import INPUT
 
-LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "soundfile", "pesq", "pystoi")
+LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "av", "pesq", "pystoi")
 #: Characters of a hash that name a recording in the rows.
 HASH_LENGTH = 12
 

@@ -41,7 +41,7 @@ WATCH_EVERY_S = 2
 
 #: Slow imports, made once in the process that workers are forked from. Our own code and the
 #: user's are not among them: each run loads those afresh, since they may have been edited.
-PRELOADED = ["scipy.signal", "soundfile"]
+PRELOADED = ["av", "scipy.signal", "soundfile"]
 #: librosa imports each of these only at its first use.
 _FOR_SPECTRA = ["librosa.core.spectrum", "librosa.core.audio", "librosa.util.utils"]
 

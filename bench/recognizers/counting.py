@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
+
+from rapidfuzz.distance.Levenshtein import distance
 
 from recognizer.scoring import Counts, count
 
@@ -17,14 +19,13 @@ _UNSPACED = (
 
 def counts(said: Sequence[str], heard: Sequence[str], columns: Collection[str]) -> dict[str, int]:
     """These of the `COLUMNS`."""
-    from rapidfuzz.distance.Levenshtein import distance
-
-    found = {"words": len(said), "characters": len(_characters(said))}
+    found = {"words": len(said)}
     if not set(_BY_HRESULTS).isdisjoint(columns):
-        found |= asdict(count(said, heard))
+        found |= vars(count(said, heard))
     if "word_errors" in columns:
         found["word_errors"] = distance(said, heard)
-    if "character_errors" in columns:
+    if "characters" in columns or "character_errors" in columns:
+        found["characters"] = len(_characters(said))
         found["character_errors"] = distance(_characters(said), _characters(heard))
     return {column: found[column] for column in columns}
 

@@ -57,6 +57,14 @@ def test_contract(name, audio):
         assert result.shape == clip.shape
         assert np.abs(result).max() < 4 * np.abs(clip).max()
 
+    rng, count = np.random.default_rng(0), training.sample_rate // 2 + 13
+    a_law, dither = np.full(count, 8), rng.integers(-1, 2, count)
+    mutes = [a_law, dither, rng.choice([-8, 8], count), np.zeros(count)]
+    for mute, place in zip(mutes, [0, 0, len(noisy) // 2, len(noisy)], strict=True):
+        muted = enhance(np.insert(noisy, place, mute / 32768))
+        error = np.delete(muted, slice(place, place + count)) - clean
+        assert 20 * np.log10(rms(error) / rms(output - clean)) < 1
+
     if isinstance(enhance, Causal):
         half, window = len(noisy) // 2, enhance.stft.window
         changed = enhance(np.concatenate([noisy[:half], 5 * noisy[half:][::-1]]))

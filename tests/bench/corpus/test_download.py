@@ -23,6 +23,12 @@ CONTENTS = {
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        is_welcome = self.headers["User-Agent"].startswith("denoise-bench/")
+        if self.server.refusals or not is_welcome:
+            self.send_response(self.server.refusals.pop(0) if is_welcome else 403)
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            return
         body = self.server.files[self.path]
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
@@ -39,6 +45,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.asked, server.damage = {}, [], bytes
+        server.refusals = []
         threading.Thread(target=server.serve_forever, args=(0.005,)).start()
         yield server
         server.shutdown()
@@ -121,4 +128,14 @@ def test_offline_the_message_says_which_file_goes_where(offered, server, tmp_pat
         build(config, "corpus").load()
     assert path.read_bytes() == body[:50]
     path.write_bytes(body)
+    assert build(config, "corpus").load().utterances
+
+
+@pytest.mark.parametrize(("refusals", "tries"), [([429] * 5, 5), ([503, 404], 2)])
+def test_a_busy_server_is_asked_again_and_a_refusal_is_shown(offered, server, refusals, tries):
+    config, server.refusals = offered("corpus/fsdd") | {"download": True}, list(refusals)
+    with pytest.raises(BenchError, match=f"HTTP {refusals[-1]} "):
+        build(config, "corpus").load()
+    assert len(server.asked) == tries
+    server.refusals = [429, 429]
     assert build(config, "corpus").load().utterances

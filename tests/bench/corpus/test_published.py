@@ -159,6 +159,7 @@ def test_voicebank_is_scored_whole_at_its_own_snrs(tmp_path, tone, dataset):
             tone(tmp_path / f"{kind}_trainset_28spk_wav/{name}.wav", rate=48000)
     (tmp_path / "log_testset.txt").write_text("p232_001 bus 1.750000e+01\np257_002 cafe 2.5\n")
     (tmp_path / "p232_001.txt").write_text("Please call Stella.")
+    (tmp_path / "log_readme.txt").write_text("Each line has a name, a noise and an SNR.")
     run = dataset("voicebank", {"root": tmp_path})
     assert [m.name for m in run.mixtures] == ["bus_17.5dB/p232_001", "cafe_2.5dB/p257_002"]
     assert (run.rate, run.utterances[0].words) == (16000, ("Please", "call", "Stella."))

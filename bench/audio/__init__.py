@@ -1,0 +1,19 @@
+"""Audio: finding, reading and writing its files, and resampling and cutting it."""
+
+from bench.audio.listing import EXTENSIONS, audio_files, relative_name
+from bench.audio.reading import MAX_DURATION_S, Clip
+from bench.audio.signals import LENGTH_TOLERANCE_S, pieces, resample, working_rate
+from bench.audio.writing import write_float
+
+__all__ = [
+    "EXTENSIONS",
+    "LENGTH_TOLERANCE_S",
+    "MAX_DURATION_S",
+    "Clip",
+    "audio_files",
+    "pieces",
+    "relative_name",
+    "resample",
+    "working_rate",
+    "write_float",
+]
