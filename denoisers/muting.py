@@ -5,6 +5,7 @@ No absolute level tells it from a pause in a quiet recording. But a mute is swit
 hardly a frame lies between its level and that of the rest, while speech passes through all levels.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,27 @@ from numpy.typing import NDArray
 
 from denoisers.base import Audio, Enhancer, Matrix
 
-FRAME_S, SHORTEST_MUTE_FRAMES = 0.01, 4
-#: A mute lies this far under the loud frames, and `GAP_DB` under all but a hundredth of the rest.
-UNDER_SPEECH_DB, GAP_DB = 25, 10
-#: The pauses between pasted words start as abruptly as a mute. But they are no deeper than the
-#: first figure, and what they leave has no floor of noise, whose levels lie within the second.
-DEEPEST_PAUSE_DB, STEADY_FLOOR_DB = 65, 8
+FRAME_S, LONGEST_RAMP_FRAMES = 0.01, 25
+#: A mute lies at least this far under the loud frames.
+UNDER_SPEECH_DB = 25
+#: The pauses between pasted words start as abruptly as a mute. But they lie within the first figure
+#: of the rest, and that has no floor of noise, whose levels would lie within the second.
+DEEPEST_PAUSE_DB, STEADY_FLOOR_DB = 28, 8
 _LOWEST_DB, _STEP_DB = -110, 2
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """A mute of at least `frames`, with `ramp` frames at each end, and `gap_db` under the rest."""
+
+    frames: int
+    ramp: int
+    gap_db: float
+
+
+#: One that is switched, one that fades or has passed a codec, and a dropout. The less of its shape
+#: is asked for, the deeper it must be.
+_KINDS = (_Kind(4, 1, 10), _Kind(4, LONGEST_RAMP_FRAMES, 20), _Kind(1, 1, 20))
 
 
 def skipping_mutes(enhance: Enhancer, sample_rate: int) -> Enhancer:
@@ -65,14 +80,22 @@ def _muted_frames(level_db: Matrix) -> NDArray[np.bool_]:
     from scipy.ndimage import binary_dilation, binary_opening
 
     for ceiling in np.arange(-UNDER_SPEECH_DB, level_db.min(initial=0), -_STEP_DB):
-        is_muted = binary_opening(level_db <= ceiling, np.ones(SHORTEST_MUTE_FRAMES))
-        if not is_muted.any():
-            break
-        rest = level_db[~binary_dilation(is_muted)]  # A frame at a mute's end is partly in it.
-        if len(rest) < SHORTEST_MUTE_FRAMES:
-            continue
-        floor, low = np.quantile(rest, [0.01, 0.15])
-        is_deep = np.median(level_db[is_muted]) < -DEEPEST_PAUSE_DB
-        if floor > ceiling + GAP_DB and (is_deep or low - floor < STEADY_FLOOR_DB):
-            return np.asarray(is_muted)
+        for kind in _KINDS:
+            is_muted = binary_opening(level_db <= ceiling, np.ones(kind.frames))
+            rest = level_db[~binary_dilation(is_muted, iterations=kind.ramp)]
+            if not is_muted.any() or len(rest) < 2 * kind.ramp + 2:
+                continue
+            floor, low = np.quantile(rest, [0.01, 0.15])
+            is_deep = np.median(level_db[is_muted]) < floor - DEEPEST_PAUSE_DB
+            if floor > ceiling + kind.gap_db and (is_deep or low - floor < STEADY_FLOOR_DB):
+                return _with_ramps(is_muted, level_db)
     return np.zeros(len(level_db), bool)
+
+
+def _with_ramps(is_muted: NDArray[np.bool_], level_db: Matrix) -> NDArray[np.bool_]:
+    """The mutes, and the frames at their ends that are still quieter than the noise elsewhere."""
+    from scipy.ndimage import binary_dilation
+
+    elsewhere = level_db[~binary_dilation(is_muted, iterations=LONGEST_RAMP_FRAMES)]
+    floor = np.quantile(elsewhere if len(elsewhere) else level_db[~is_muted], 0.05)
+    return np.asarray(binary_dilation(is_muted, None, LONGEST_RAMP_FRAMES, mask=level_db < floor))

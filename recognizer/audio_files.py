@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.errors import RecognizerError
+from recognizer.wav_header import WavHeader, read_wav_header
 
 if TYPE_CHECKING:
     import av
@@ -46,13 +47,16 @@ _OPUS_RATES = (8000, 12000, 16000, 24000)
 class AudioFile:
     """An open file. Its rate and channels are those of its first part."""
 
-    def __init__(self, container: "av.container.InputContainer", *, is_rifx: bool) -> None:
+    def __init__(self, container: "av.container.InputContainer", header: WavHeader) -> None:
         if not container.streams.audio or not container.streams.audio[0].codec_context:
             raise RecognizerError("cannot be read as audio: it holds none that can be decoded")
         self._container, self._stream = container, container.streams.audio[0]
         self.container: str = container.format.name
         self.codec: str = self._stream.codec_context.codec.canonical_name
-        self._decoder = self._right_decoder(is_rifx)
+        self._decoder = self._right_decoder(header.is_big_endian_wav)
+        #: Whether its header promises more than is there. Only WAV and AIFF files show that.
+        self.is_truncated = header.is_truncated
+        self.has_video = any(each.average_rate for each in container.streams.video)
         self.comment: str = container.metadata.get("comment", "")
         self._frames = self._decoded()
         if (first := next(self._frames, None)) is None:
@@ -98,7 +102,8 @@ class AudioFile:
             try:
                 yield from self._decoder.decode(packet)
             except av.InvalidDataError:
-                if self.codec not in ("mp3", "mp2", "aac"):  # These may hold tags anywhere.
+                # A plain MP3 or AAC stream may hold tags anywhere, and PCM may end inside a sample.
+                if self.container not in ("mp3", "aac", "wav") and self.codec[:3] != "pcm":
                     raise
 
     def blocks(self) -> Iterator[Samples]:
@@ -158,14 +163,13 @@ def opened(path: Path) -> Iterator[AudioFile]:
     import av
 
     try:
+        header = read_wav_header(path)
+        options = _OPTIONS | ({"ignore_length": "1"} if header.is_stale else {})
         # Without the prefix, a name such as 12:30.wav would be taken for an address.
-        name = f"file:{os.fspath(path)}"
-        with av.open(name, container_options=dict(_OPTIONS)) as source:
-            with path.open("rb", buffering=0) as file:
-                is_rifx = file.read(4) == b"RIFX"
-            yield AudioFile(source, is_rifx=is_rifx)
+        with av.open(f"file:{os.fspath(path)}", container_options=options) as source:
+            yield AudioFile(source, header)
     except av.error.PatchWelcomeError as error:
-        cause = "FFmpeg cannot decode this kind, such as joined Ogg files of unequal rates"
+        cause = "FFmpeg lacks this kind of file, or its joined parts differ in rate or channels"
         raise RecognizerError(f"cannot be read as audio: {cause}") from error
     except av.FFmpegError as error:
         raise RecognizerError(f"cannot be read as audio: {error.strerror}") from error

@@ -3,7 +3,6 @@
 import math
 import re
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -16,12 +15,6 @@ from recognizer.parameters import Parameters, parse_parameters
 from recognizer.text_files import FilePath
 
 TEXT_SUFFIXES = {".txt", ".md", ".lab", ".rec", ".mlf", ".wrd", ".phn", ".scp", ".conf", ".cfg"}
-STREAMED_BYTES = 0x7FFF0000  # a WAV written to a pipe claims at least this length
-_SIZE_ORDERS: dict[bytes, Literal["little", "big"]] = {
-    b"RIFF": "little",
-    b"RIFX": "big",
-    b"FORM": "big",
-}
 
 
 def find_sources(folder: FilePath, config: Config) -> dict[str, Path]:
@@ -75,13 +68,9 @@ def _read_headerless(path: Path, config: Config) -> Features:
 
 
 def _read_headered(path: Path) -> tuple[Features, float]:
-    with path.open("rb") as file:
-        head = file.read(8)
-    # A decoder reads what is left of a truncated WAV or AIFF file without complaint.
-    order = _SIZE_ORDERS.get(head[:4])
-    if order and path.stat().st_size + 1 < int.from_bytes(head[4:], order) < STREAMED_BYTES:
-        raise RecognizerError("truncated: it holds fewer samples than its header promises")
     with opened(path) as audio:
+        if audio.is_truncated:
+            raise RecognizerError("truncated: it holds fewer samples than its header promises")
         samples = np.concatenate(list(audio.blocks())) * np.float32(32768)
         return samples[:, 0] if audio.channels == 1 else samples, audio.sample_rate
 

@@ -58,22 +58,23 @@ def enhance(
     arguments.allow_only("enhance", KEYS)
     source, target = as_path("source", source), as_path("target", target)
     targets = targets_of(source.absolute(), target.absolute(), overwrite)
-    encodings = _encodings(targets.files)
+    inputs = _inputs(targets.files)
     job = sweep.single_job(arguments, "enhance", defaults=["noise.types=null"])
     pipeline, system = Pipeline(job.config), system_of(job)
     if isinstance(system.validate(), Lookup) or system.needs_reference:
         raise BenchError(f"denoiser={system.label} needs a benchmark's clean audio or mixtures")
     model_at = _models(system, from_config(Selection, job.config), pipeline.options.cache_folder)
     jobs = [
-        FileJob(path, targets.files[path], encoding, model_at(encoding.sample_rate))
-        for path, (encoding, _) in encodings.items()
+        FileJob(path, targets.files[path], each.encoding, model_at(each.encoding.sample_rate))
+        for path, each in inputs.items()
     ]
-    long = {path for path, (_, seconds) in encodings.items() if not 0 < seconds <= LONGEST_WHOLE_S}
+    long = {path for path, each in inputs.items() if each.may_be_long}
+    videos = [f"Only the sound of {path} is written" for path in inputs if inputs[path].has_video]
 
     targets.mark()
     with pipeline.scheduler(system.code) as scheduler:
         results = run_jobs(jobs, long, scheduler)
-    done = Enhanced(system.label, notes=list(targets.notes))
+    done = Enhanced(system.label, notes=targets.notes + videos)
     for each in jobs:
         done.add(each, results[each.source])
     return done
@@ -101,13 +102,22 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
     return model_at
 
 
-def _encodings(targets: dict[Path, Path]) -> dict[Path, tuple[Encoding, float]]:
-    """How each input will be written, and the seconds that its header gives it."""
+@dataclass(frozen=True)
+class _Input:
+    """How a file will be written, and what its header says of it."""
+
+    encoding: Encoding
+    may_be_long: bool
+    has_video: bool
+
+
+def _inputs(targets: dict[Path, Path]) -> dict[Path, _Input]:
     found, problems = {}, []
     for source, target in targets.items():
         try:
             with opened(source) as file:
-                found[source] = encoding_like(file, target), file.stated_length / file.sample_rate
+                is_short = 0 < file.stated_length <= LONGEST_WHOLE_S * file.sample_rate
+                found[source] = _Input(encoding_like(file, target), not is_short, file.has_video)
         except BenchError as error:
             problems.append(str(error))
     refuse(problems)

@@ -43,8 +43,9 @@ def read(path: Path, start: int = 0, stop: int | None = None) -> tuple[Samples, 
     with opened(path) as file:
         most, kept = MAX_DURATION_S * file.sample_rate, []
         too_long = RecognizerError(f"is over the limit of {MAX_DURATION_S // 3600} hours")
-        if stop is None and file.codec.startswith("pcm") and file.stated_length - start > most:
-            raise too_long  # Its size on the disk says so.
+        on_disk = path.stat().st_size // (file.channels * file.sample_bytes)
+        if stop is None and min(on_disk, file.stated_length) - start > most:
+            raise too_long
         place = file.seek(start) if start and _can_seek(file, path) else 0
         for block in finite_blocks(file):
             if place + len(block) > start:
@@ -129,9 +130,19 @@ class Clip:
         part = "" if self.stop is None else f", samples {self.start} to {self.stop},"
         return f"{self.path}{part}"
 
+    def read_against(self, reference: Audio, sample_rate: int) -> Audio:
+        """As `read`, with a reference to show the phase of each channel."""
+        samples, rate = read(self.path, self.start, self.stop)
+        self._check(to_mono(samples), rate)
+        like = resample(reference, sample_rate, rate) if samples.shape[1] > 1 else None
+        return resample(to_mono(samples, like), rate, sample_rate)
+
     def read(self, sample_rate: int) -> Audio:
         audio, rate = self.decode()
-        # Results are cached under the digest, so they must come from the audio that it names.
+        self._check(audio, rate)
+        return resample(audio, rate, sample_rate)
+
+    def _check(self, audio: Audio, rate: int) -> None:
+        """Results are cached under the digest, so they must come from the audio that it names."""
         if "_identity" in vars(self) and fingerprint(audio, rate) != self.digest:
             raise BenchError(f"{self.path} changed during the run")
-        return resample(audio, rate, sample_rate)

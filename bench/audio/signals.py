@@ -4,13 +4,14 @@ import librosa
 import numpy as np
 from numpy.typing import NDArray
 
-from denoisers.base import Audio
+from denoisers.base import TINY, Audio, Matrix
 
 #: Codecs, resamplers and programs that work in frames change a length by less than this.
 LENGTH_TOLERANCE_S = 0.1
-#: A channel whose correlation with the loudest one is under this is wired the other way round.
-#: Loud noise of its own brings that close to 0, but unrelated channels do not come this far.
-_OPPOSITE = -0.1
+#: A channel whose correlation with the leading one is under this is wired the other way round.
+_OPPOSITE = -0.5
+#: So many samples from its start show a channel's phase against a reference.
+_COMPARED = 2**21
 
 
 def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
@@ -38,15 +39,37 @@ def pieces(audio: Audio, sample_rate: int, longest_s: int) -> list[slice]:
     return [slice(edges[index], edges[index + 1]) for index in np.flatnonzero(speech)]
 
 
-def to_mono(samples: NDArray[np.float32]) -> Audio:
-    """The mean of samples x channels, with any channel in opposite phase turned over first."""
+def to_mono(samples: NDArray[np.float32], reference: Audio | None = None) -> Audio:
+    """The mean of samples x channels, with any channel in opposite phase turned over first.
+
+    Loud noise can hide the phase of the speech, or feign the opposite one. A reference shows it.
+    """
     if samples.shape[1] == 1:
         return samples[:, 0] + 0  # As in any mean, -0 becomes 0, and so hashes alike.
-    offset = samples.mean(axis=0, dtype=np.float64)
-    products = samples.T @ samples / len(samples) - np.outer(offset, offset)
-    power = products.diagonal().clip(0)
-    loudest = power.argmax()
-    is_opposite = products[loudest] < _OPPOSITE * np.sqrt(power * power[loudest])
+    likeness = _to_loudest(samples) if reference is None else _to_reference(samples, reference)
+    is_opposite = likeness < _OPPOSITE
     signs = np.where(is_opposite == is_opposite[0], 1, -1).astype(np.float32)
     mono: Audio = (samples * signs if is_opposite.any() else samples).mean(axis=1)
     return mono
+
+
+def _to_loudest(samples: NDArray[np.float32]) -> Matrix:
+    """Each channel's correlation with the loudest one."""
+    offset = samples.mean(axis=0, dtype=np.float64)
+    products = samples.T @ samples / len(samples) - np.outer(offset, offset)
+    power = products.diagonal().clip(TINY)
+    correlation: Matrix = products[power.argmax()] / np.sqrt(power * power.max())
+    return correlation
+
+
+def _to_reference(samples: NDArray[np.float32], reference: Audio) -> Matrix:
+    """How much of the reference each channel holds, over the most that any does, at their delay."""
+    import scipy.fft
+
+    samples, reference = samples[:_COMPARED], reference[:_COMPARED]
+    size = scipy.fft.next_fast_len(len(samples) + len(reference), real=True)
+    cross = scipy.fft.rfft(samples.T, size) * scipy.fft.rfft(reference, size).conj()
+    products = scipy.fft.irfft(cross, size)
+    at_delay = products[:, np.abs(products).sum(axis=0).argmax()]
+    shares: Matrix = at_delay / (at_delay[np.abs(at_delay).argmax()] or 1)
+    return shares

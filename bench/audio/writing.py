@@ -28,7 +28,6 @@ _FFMPEG_FORMATS = {
     **dict.fromkeys((".webm", ".weba"), ("webm", "libopus")),
     ".mka": ("matroska", "flac"),
     ".opus": ("ogg", "libopus"),
-    ".aac": ("adts", "aac"),
     ".wv": ("wv", "wavpack"),
 }
 WRITABLE = {*_SNDFILE_FORMATS, *_FFMPEG_FORMATS}
@@ -38,6 +37,9 @@ _LOSSLESS = ("flac", "alac", "wavpack", "ape")
 _BITS = {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "ALAW": 16, "ULAW": 16, "PCM_24": 24}
 #: Vorbis crashes on one long write.
 _SAMPLES_PER_WRITE = 65536
+#: For each count of channels, the order in which Vorbis wants those of a WAV file.
+_VORBIS_ORDERS = {3: [0, 2, 1], 5: [0, 2, 1, 3, 4], 6: [0, 2, 1, 4, 5, 3]}
+_VORBIS_ORDERS |= {7: [0, 2, 1, 5, 6, 4, 3], 8: [0, 2, 1, 6, 7, 4, 5, 3]}
 _LARGEST_WAV_BYTES = 2**32 - 2**12
 
 
@@ -70,7 +72,7 @@ def encoding_like(source: AudioFile, target: Path) -> Encoding:
     """For `target`'s suffix, the encoding nearest to the source's. Raises if there is none."""
     suffix, shape = target.suffix.lower(), (source.sample_rate, source.channels)
     if suffix not in WRITABLE:
-        raise BenchError(f"{target} needs an audio file's extension, such as .wav or .flac")
+        raise BenchError(f"{target} needs the extension of audio that can be written, such as .wav")
     if suffix in (".ogg", ".oga") and source.codec == "opus":
         suffix = ".opus"
     if suffix in _FFMPEG_FORMATS:
@@ -160,8 +162,9 @@ def _encode(file: Any, encoding: Encoding, blocks: Iterable[Samples], comment: s
     with soundfile.SoundFile(file, "w", *layout, format=encoding.format) as sound:
         if comment:
             sound.comment = comment
+        order = _VORBIS_ORDERS.get(encoding.channels) if encoding.subtype == "VORBIS" else None
         for part in parts:
-            sound.write(rounded(part, encoding.subtype))
+            sound.write(rounded(part[:, order] if order else part, encoding.subtype))
 
 
 def _encode_with_ffmpeg(file: Any, encoding: Encoding, parts: Iterable[Samples]) -> None:

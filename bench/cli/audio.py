@@ -11,9 +11,7 @@ MIX_USAGE = "python -m bench mix OUT [corpus=NAME ...]"
 
 
 def enhance(words: list[str]) -> int:
-    from bench.api.enhance import KEYS
-
-    arguments = Arguments.with_paths(words, 2, KEYS, flags=["--overwrite"])
+    arguments = Arguments.with_paths(words, 2, flags=["--overwrite"])
     source, target = arguments.expect(ENHANCE_USAGE, 2)
     overwrite = "--overwrite" in arguments.flags
     done = bench.enhance(source, target, *arguments.settings, overwrite=overwrite)
@@ -27,9 +25,7 @@ def enhance(words: list[str]) -> int:
 
 
 def mix(words: list[str]) -> int:
-    from bench.api.mix import KEYS
-
-    arguments = Arguments.with_paths(words, 1, KEYS)
+    arguments = Arguments.parse(words)
     [folder] = arguments.expect(MIX_USAGE, 1)
     count = len(bench.mix(folder, *arguments.settings))
     print(f"Wrote {count} mixtures to {folder / 'noisy'}, listed in {folder / 'mixtures.csv'}")

@@ -6,7 +6,6 @@ import shlex
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -57,17 +56,13 @@ class Arguments:
 
     @classmethod
     def with_paths(
-        cls, words: Sequence[str], count: int, keys: Collection[str], flags: Collection[str] = ()
+        cls, words: Sequence[str], count: int, flags: Collection[str] = ()
     ) -> "Arguments":
-        """As `parse`, for a command that takes `count` paths, which may be named like snr=5.wav.
-
-        While a path is missing, a word is one unless it looks like one of the command's `keys`.
-        """
+        """As `parse`. While one of `count` paths is missing, a word like snr=5.wav is one."""
         found, words = cls.parse(words, flags), list(words)
         for word in found.overrides:
-            key = key_of(word).partition(".")[0]
-            is_audio = "." not in key_of(word) and Path(word).suffix.lower() in SUFFIXES
-            if len(found.paths) < count and (is_audio or not get_close_matches(key, keys, 1, 0.8)):
+            is_a_name = word.endswith("/") or Path(word).suffix.lower() in SUFFIXES
+            if len(found.paths) < count and is_a_name and "." not in key_of(word):
                 words[words.index(word)] = f"./{word}"
                 found = cls.parse(words, flags)
         return found

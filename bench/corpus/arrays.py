@@ -41,6 +41,9 @@ class InMemory:
     def __str__(self) -> str:
         return self.name
 
+    def read_against(self, reference: Audio, sample_rate: int) -> Audio:
+        return self.read(sample_rate)
+
     def read(self, sample_rate: int) -> Audio:
         return resample(self.samples.copy(), self.sample_rate, sample_rate)
 

@@ -26,6 +26,8 @@ class Recording(Signal, Protocol):
     @property
     def duration_s(self) -> float: ...
 
+    def read_against(self, reference: Audio, sample_rate: int) -> Audio: ...
+
 
 @dataclass(frozen=True)
 class ReadyMade:
@@ -48,7 +50,7 @@ class ReadyMade:
     def aligned(self, clean: Audio, sample_rate: int) -> tuple[Audio, Shift | None]:
         """Raises if the two are no pair. With under a second of audio, that cannot be told."""
         try:
-            noisy, shift = align([clean], self.noisy.read(sample_rate), sample_rate)
+            noisy, shift = align([clean], self.noisy.read_against(clean, sample_rate), sample_rate)
         except ScoreError as error:
             raise BenchError(f"{self.noisy} does not fit {self.clean}: {error}") from error
         if shift is None and len(clean) > sample_rate:

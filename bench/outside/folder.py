@@ -60,4 +60,4 @@ class Folder(Lookup):
     def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         if not (paths := self._find(mixture)):
             raise ScoreError(f"no file named like {file_stem(mixture)}")
-        return read_output(Clip(paths[0]), sample_rate)
+        return read_output(Clip(paths[0]), noisy, sample_rate)

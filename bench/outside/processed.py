@@ -33,7 +33,7 @@ class Processed(Lookup):
 
     def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         assert isinstance(mixture, ProcessedFile)
-        return read_output(Clip(mixture.path), sample_rate)
+        return read_output(Clip(mixture.path), noisy, sample_rate)
 
 
 PROCESSED = System("processed", {"name": "processed", "_target_": f"{__name__}.Processed"})

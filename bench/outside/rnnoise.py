@@ -1,6 +1,7 @@
 """RNNoise (Valin, 2018), a pretrained recurrent network, through the `pyrnnoise` package."""
 
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from bench.audio import resample
 from bench.errors import BenchError
 from denoisers.base import Audio, rms
+from denoisers.muting import skipping_mutes
 
 #: The network's output lags by two frames.
 DELAY_FRAMES = 2
@@ -20,6 +22,9 @@ class RnNoise:
             raise BenchError('needs the rnnoise extra: pip install ".[rnnoise]"')
 
     def __call__(self, noisy: Audio, sample_rate: int) -> Audio:
+        return skipping_mutes(partial(self._denoise, sample_rate=sample_rate), sample_rate)(noisy)
+
+    def _denoise(self, noisy: Audio, sample_rate: int) -> Audio:
         from pyrnnoise import rnnoise
 
         # It works on 16-bit samples and depends on their level: give it -26 dBFS, unclipped.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.audio import Clip, resample
+from bench.audio import Clip
 from bench.corpus.alignment import filled
 from bench.errors import ScoreError
 from denoisers.base import Audio, rms
@@ -34,10 +34,9 @@ def as_long_as(noisy: Audio, output: object) -> Audio:
     return audio
 
 
-def read_output(processed: Clip, sample_rate: int) -> Audio:
-    """As `as_audio`, for a file that was processed elsewhere, at any rate."""
-    output, rate = processed.decode()
-    return resample(as_audio(output), rate, sample_rate)
+def read_output(processed: Clip, anchor: Audio, sample_rate: int) -> Audio:
+    """As `as_audio`, for a file that was made elsewhere. `anchor` is its input or reference."""
+    return as_audio(processed.read_against(anchor, sample_rate))
 
 
 def level_db(reference: Audio, output: Audio) -> float:

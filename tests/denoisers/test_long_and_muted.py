@@ -36,3 +36,17 @@ def test_the_size_of_a_block_leaves_no_mark_in_best(manifest, monkeypatch):
     unbroken = enhance(noisy)
     monkeypatch.setattr(stft, "BLOCK_FRAMES", 250)
     assert_allclose(enhance(noisy), unbroken, atol=1e-6)
+
+
+def test_a_mute_that_fades_and_short_dropouts_are_found():
+    rng = np.random.default_rng(0)
+    gain = np.r_[np.zeros(4000), np.linspace(0, 1, 1600), np.ones(16000)]
+    dither, noise = rng.integers(-1, 2, len(gain)) / 32768, rng.normal(0, 0.01, len(gain))
+    is_muted = muted_samples((gain * noise + dither).astype("f"), 8000)
+    assert is_muted[gain < 0.4].all()
+    assert not is_muted[5800:].any()
+    is_lost = np.arange(len(gain)) % 1500 < 160
+    is_muted = muted_samples(np.where(is_lost, dither, noise).astype("f"), 8000)
+    lost_share, muted_share = (x.reshape(-1, 80).mean(axis=1) for x in (is_lost, is_muted))
+    assert muted_share[lost_share == 1].all()
+    assert muted_share[lost_share == 0].mean() < 0.05  # The quietest twentieth may be a ramp.

@@ -44,6 +44,11 @@ def made(tmp_path_factory, ffmpeg):
     tagged = ffmpeg("-i", source, "-metadata", "comment=caf?", "-f", "wav", "-")
     (folder / "latin_1.wav").write_bytes(tagged.replace(b"caf?", b"caf\xe9"))
     soundfile.write(folder / "alac.caf", PCM, RATE, "ALAC_16")
+    stale = (36 + RATE).to_bytes(4, "little"), RATE.to_bytes(4, "little")
+    (folder / "stale.wav").write_bytes(
+        content[:4] + stale[0] + content[8:40] + stale[1] + content[44:]
+    )
+    (folder / "tagged.wav").write_bytes(content + b"ID3" + bytes(range(256)) * 9)
     (folder / "shorten.sph").write_bytes(shortened_sphere(PCM))
     return folder
 
@@ -72,6 +77,7 @@ def shortened_sphere(samples):
 def test_every_kind_is_found_and_lasts_as_long_as_in_ffmpeg(made, ffmpeg):
     files = audio_files(made)
     assert set(files) == set(made.iterdir())
+    files.remove(made / "stale.wav")  # ffmpeg trusts that header.
     inputs = [word for path in files for word in ("-i", path)]
     raw = [made.parent / f"{path.name}.raw" for path in files]
     outputs = [
@@ -90,7 +96,7 @@ def test_every_kind_is_found_and_lasts_as_long_as_in_ffmpeg(made, ffmpeg):
 
 def test_lossless_files_are_exact_whatever_their_header_says(made):
     names = "a.caf a.w64 a.au a.flac a.wv alac.m4a alac.caf piped.flac piped.wav no_size.wav"
-    names += " shorten.sph"
+    names += " stale.wav tagged.wav shorten.sph"
     for name in names.split():
         samples, rate = read(made / name)
         assert (rate, np.array_equal(samples[:, 0] * 32768, PCM)) == (RATE, True), name
@@ -126,14 +132,17 @@ def test_a_part_is_those_samples_of_the_whole(made):
 def test_what_is_damaged_or_leads_elsewhere_is_refused(made, tmp_path):
     flac = (made / "a.flac").read_bytes()
     playlist = f"ffconcat version 1.0\nfile '{made / 'a.wav'}'\n".encode()
+    m4a = (made / "a.m4a").read_bytes()
     holed = flac[:20000] + bytes(600) + flac[20600:]
     for name, content in {
         "cut.flac": flac[:30000],
         "holed.flac": holed,
         "list.wav": playlist,
+        "holed.m4a": m4a[:3000] + b"\xff" * 3000 + m4a[6000:],
+        "two.wav": (made / "a.wav").read_bytes() * 2,
     }.items():
         (tmp_path / name).write_bytes(content)
-        with pytest.raises(BenchError, match=rf"{name}: (cannot be read|truncated)"):
+        with pytest.raises(BenchError, match=rf"{name}: (cannot be read|truncated|holds several)"):
             read(tmp_path / name)
 
 
@@ -152,7 +161,9 @@ def test_the_recognizer_reads_them_too_and_refuses_a_truncated_wav(made, tmp_pat
 def test_channels_in_opposite_phase_do_not_cancel(tmp_path, speech):
     soundfile.write(tmp_path / "a.wav", np.c_[speech, -speech], 8000, "FLOAT")
     assert np.array_equal(Clip(tmp_path / "a.wav").read(8000), speech)
-    noise = np.random.default_rng(0).normal(0, 1.5 * speech.std(), (len(speech), 2)).astype("f")
-    mixed = to_mono(np.c_[speech, -speech] + noise)
-    assert np.allclose(mixed, speech + (noise[:, 0] - noise[:, 1]) / 2, atol=1e-6)
-    assert np.array_equal(to_mono(noise + 1), (noise + 1).mean(axis=1))
+    noise = np.random.default_rng(0).normal(0, 3 * speech.std(), len(speech)).astype("f")
+    late = np.roll(speech, 100)
+    for second in noise - late, late - noise:
+        assert np.allclose(to_mono(np.c_[late + noise, second], speech), late, atol=1e-6)
+    unrelated = np.c_[noise, np.roll(noise, 1)] + 1
+    assert np.array_equal(to_mono(unrelated), unrelated.mean(axis=1))

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from bench.audio import Clip, audio_files, resample
+from bench.audio.reading import read
 from bench.audio.writing import Encoding, write
 from bench.errors import BenchError
 from bench.pipeline.enhancement import FileJob
@@ -152,3 +153,10 @@ def test_an_output_folder_inside_the_input_is_not_denoised_again(cli, speech, wa
         status, printed = cli("enhance", "all", target, "denoiser=wiener", "--overwrite")
         assert (status, "Wrote 1 of 1" in printed) == (0, True)
     assert "as the output of an earlier run" in printed
+
+
+@pytest.mark.parametrize("channels", [3, 5, 6, 7, 8])
+def test_vorbis_keeps_each_channel_in_its_place(tmp_path, speech, channels):
+    levels = np.linspace(0.5, 3, channels, dtype=np.float32)
+    write(tmp_path / "a.ogg", Encoding("OGG", "VORBIS", 8000, channels), [speech[:, None] * levels])
+    assert read(tmp_path / "a.ogg")[0].std(axis=0) / speech.std() == pytest.approx(levels, rel=0.08)
