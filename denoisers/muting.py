@@ -88,14 +88,19 @@ def _muted_frames(level_db: Matrix) -> NDArray[np.bool_]:
             floor, low = np.quantile(rest, [0.01, 0.15])
             is_deep = np.median(level_db[is_muted]) < floor - DEEPEST_PAUSE_DB
             if floor > ceiling + kind.gap_db and (is_deep or low - floor < STEADY_FLOOR_DB):
-                return _with_ramps(is_muted, level_db)
+                ramps = _ramps(is_muted, level_db, shortest=min(kind.frames, 2))
+                return np.asarray(is_muted | ramps)
     return np.zeros(len(level_db), bool)
 
 
-def _with_ramps(is_muted: NDArray[np.bool_], level_db: Matrix) -> NDArray[np.bool_]:
-    """The mutes, and the frames at their ends that are still quieter than the noise elsewhere."""
-    from scipy.ndimage import binary_dilation
+def _ramps(is_muted: NDArray[np.bool_], level_db: Matrix, *, shortest: int) -> NDArray[np.bool_]:
+    """The frames at the mutes' ends that are still quieter than the noise elsewhere.
+
+    One such frame beside a long mute is the switch itself, and its noise must be taken out.
+    """
+    from scipy.ndimage import binary_dilation, binary_opening
 
     elsewhere = level_db[~binary_dilation(is_muted, iterations=LONGEST_RAMP_FRAMES)]
     floor = np.quantile(elsewhere if len(elsewhere) else level_db[~is_muted], 0.05)
-    return np.asarray(binary_dilation(is_muted, None, LONGEST_RAMP_FRAMES, mask=level_db < floor))
+    widened = binary_dilation(is_muted, None, LONGEST_RAMP_FRAMES, mask=level_db < floor)
+    return np.asarray(binary_opening(widened & ~is_muted, np.ones(shortest)))
