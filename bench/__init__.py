@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from bench.api.enhance import enhance
     from bench.api.evaluate import evaluate
     from bench.api.export import export
+    from bench.api.for_paper import figure, table
     from bench.api.mix import mix
     from bench.api.results import Results
     from bench.api.run import run
@@ -14,16 +15,30 @@ if TYPE_CHECKING:
     from bench.api.tune import tune
     from bench.store import load
 
-__all__ = ["Results", "enhance", "evaluate", "export", "load", "mix", "run", "score", "tune"]
+__all__ = [
+    "Results",
+    "enhance",
+    "evaluate",
+    "export",
+    "figure",
+    "load",
+    "mix",
+    "run",
+    "score",
+    "table",
+    "tune",
+]
 _HOMES = {
     "Results": "bench.api.results",
     "enhance": "bench.api.enhance",
     "evaluate": "bench.api.evaluate",
     "export": "bench.api.export",
+    "figure": "bench.api.for_paper",
     "load": "bench.store",
     "mix": "bench.api.mix",
     "run": "bench.api.run",
     "score": "bench.api.score",
+    "table": "bench.api.for_paper",
     "tune": "bench.api.tune",
 }
 

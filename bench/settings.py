@@ -24,10 +24,10 @@ DESCRIPTIVE = (
     *("_target_", "name", "about", "licence", "search"),
     *("default_limit", "default_folds", "default_metrics", CACHE_VERSION),
 )
-MIX_BACK, NORMALISER = "mix_back", "normaliser"
+LABEL, MIX_BACK, NORMALISER = "label", "mix_back", "normaliser"
 #: Keys that any denoiser or recognizer takes, with their defaults. The harness applies them.
 COMMON_KEYS: dict[str, dict[str, Any]] = {
-    "denoiser": {MIX_BACK: 0},
+    "denoiser": {LABEL: None, MIX_BACK: 0},
     "recognizer": {NORMALISER: "auto"},
 }
 
@@ -42,6 +42,8 @@ class Job:
     swept: dict[str, Any]
     #: Whether the user chose the metrics, in place of taking the default ones.
     names_metrics: bool = False
+    #: The swept key for whose value the denoiser's label stands, if one does.
+    labelled_key: str | None = None
 
 
 def locate(name: str, where: str) -> Any:

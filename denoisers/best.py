@@ -122,6 +122,9 @@ class Best(Framed):
         network = Network(2 * bands, self.width, (1, 2, 4, 8), 2 * bands)
         return Estimator(unit_sum(filters.T), unit_sum(filters), network)
 
+    def parameter_count(self, sample_rate: int) -> int:
+        return self.estimator(sample_rate).network.size
+
     def fit(self, training: Training) -> Enhancer:
         stft, estimator = self.stft(training.sample_rate), self.estimator(training.sample_rate)
         sources, seed = (training.speech, training.noise), training.seed

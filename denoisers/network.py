@@ -42,6 +42,10 @@ class Network:
         hidden = [(3 * self.width + 1, self.width)] * len(self.reaches)
         return [(self.inputs + 1, self.width), *hidden, (self.width + 1, self.outputs)]
 
+    @property
+    def size(self) -> int:
+        return sum(rows * columns for rows, columns in self._shapes)
+
     def _layers(self, weights: Matrix) -> list[Matrix]:
         ends = np.cumsum([0, *(rows * columns for rows, columns in self._shapes)])
         return [

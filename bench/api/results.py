@@ -11,11 +11,11 @@ from rich.console import Console
 
 from bench import report, store
 from bench.cache import Cache
-from bench.errors import BenchError, unknown
+from bench.errors import BenchError
 from bench.files import claimed, write_file
 from bench.pipeline.options import RunOptions
 from bench.pipeline.run import Finished
-from bench.report import answer, dashboard, markup, notes, tables
+from bench.report import answer, dashboard, markup, notes, tables, which_setting
 from bench.report.analysis import Analysis
 from bench.report.made_worse import made_worse
 from bench.scoring import Score
@@ -119,15 +119,7 @@ class Results:
         return figures.of_scores(self.analysis, self._scores(score) or self.analysis.scores[:1])
 
     def _scores(self, names: str | Sequence[str] | None) -> list[Score]:
-        by_name = {score.name: score for score in self.analysis.scores}
-        metrics = {name: entry["metric"] for name, entry in self.run.meta["scores"].items()}
-        chosen = []
-        for name in [names] if isinstance(names, str) else names or []:
-            own = [name] if name in by_name else [s for s, m in metrics.items() if m == name]
-            if not own:
-                raise unknown("score", str(name), by_name)
-            chosen += [by_name[each] for each in own]
-        return list(dict.fromkeys(chosen))
+        return self.analysis.scores_named([names] if isinstance(names, str) else names or [])
 
     def save(self, folder: str | Path) -> Path:
         """Write a run's usual files, dashboard and all, into a new or empty folder."""
@@ -158,4 +150,11 @@ class Results:
     def _repr_html_(self) -> str:
         plain = answer.of(self.analysis)
         shown = tables.for_terminal(self.analysis) + plain.tables
-        return markup.html(shown, notes.for_terminal(self.analysis) + plain.paragraphs)
+        return markup.html(
+            shown,
+            [
+                *notes.for_terminal(self.analysis),
+                *which_setting.of(self.analysis),
+                *plain.paragraphs,
+            ],
+        )

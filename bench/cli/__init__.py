@@ -9,7 +9,6 @@ from bench.errors import BenchError, CacheError, is_full_disk
 
 USAGE = """\
 Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
-
   python -m bench [KEY=VALUE ...]          denoise, score and write a run's folder
   python -m bench experiment=NAME          a paper's figure or table; experiment=papers for all
   python -m bench score [CLEAN] PROCESSED  score files or folders, with or without references
@@ -18,6 +17,7 @@ Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
   python -m bench export RUN OUT ...       write the audio of chosen rows, as with worse=true
   python -m bench report RUN... [out=DIR]  a dashboard over runs; one run is rebuilt in place
   python -m bench papers RUN... [out=DIR]  one report over experiments: figures and claims
+  python -m bench table|figure RUN ...     one for a paper: scores=[...] or score=NAME, out=FILE
   python -m bench compare BASELINE RUN     exit 0 fine, 1 regression, 2 not comparable
   python -m bench accept RUN BASELINE      keep a run as the baseline
   python -m bench tune OUT denoiser=NAME   search its parameters on the development split
@@ -42,6 +42,8 @@ VERBS = {
     "export": "bench.cli.audio:export",
     "report": "bench.cli.reports:report",
     "papers": "bench.cli.reports:papers",
+    "table": "bench.cli.reports:table",
+    "figure": "bench.cli.reports:figure",
     "compare": "bench.cli.gate:compare",
     "accept": "bench.cli.gate:accept",
     "cache": "bench.cli.cache:main",

@@ -38,7 +38,12 @@ def parse_override(override: str) -> Axis:
     if is_path or (re.fullmatch(LITERAL, key) and text != "null"):
         return Axis(key, _as_typed(key, text), adds)
 
-    values = _by_hydras_grammar(override)
+    is_label = key == "denoiser.label" and not text.startswith(("'", '"')) and text != "null"
+    values = (
+        [x.replace("${", r"\${") for x in text.split(",")]
+        if is_label
+        else _by_hydras_grammar(override)
+    )
     if not values:
         raise BenchError(f"{override} gives {key} no value")
     if key in LISTS and values != [None] and not any(isinstance(v, list) for v in values):

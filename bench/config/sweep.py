@@ -6,7 +6,7 @@ Hydra's would refuse `denoiser=ss,ond denoiser.n_bases=10,20`, and would make ma
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from typing import Any
@@ -20,6 +20,7 @@ from bench.config.arguments import Arguments
 from bench.config.catalogue import read_yaml
 from bench.config.composition import Tree
 from bench.config.overrides import MAX_JOBS, UNSWEPT, Axis, parse_override
+from bench.config.several_systems import LABEL_KEY, belongs_to, labelled_key
 from bench.errors import BenchError, refuse, unknown
 from bench.settings import COMMON_KEYS, Job
 
@@ -85,11 +86,21 @@ class _Expansion:
     def _expand(self, grid: Grid, swept: list[str]) -> Iterator[Job]:
         defaults = composition.default_choices()
         files = [grid[group].values if group in grid else [defaults[group]] for group in GROUPS]
-        axes = [axis for key, axis in grid.items() if key not in GROUPS]
+        labelled = labelled_key(grid)
+        axes = [
+            a
+            for key, a in grid.items()
+            if key not in GROUPS and not (labelled and key == LABEL_KEY)
+        ]
         for names in product(*files):
             choices = dict(zip(GROUPS, map(str, names), strict=True))
             for values in product(*(axis.values for axis in axes)):
-                yield self._job(choices, list(zip(axes, values, strict=True)), swept)
+                chosen = choices | {axis.key: x for axis, x in zip(axes, values, strict=True)}
+                own = [(a, chosen[a.key]) for a in axes if belongs_to(a.key, chosen, grid)]
+                if labelled:
+                    place = [str(x) for x in grid[labelled].values].index(str(chosen[labelled]))
+                    own.append((grid[LABEL_KEY], grid[LABEL_KEY].values[place]))
+                yield replace(self._job(choices, own, swept), labelled_key=labelled)
 
     def _job(
         self, choices: dict[str, str], values: list[tuple[Axis, Any]], swept: list[str]
@@ -132,7 +143,9 @@ class _Expansion:
 def _swept_keys(grids: list[Grid]) -> list[str]:
     """The keys that take several values, in one sweep or from one sweep to the next."""
     swept = []
-    for key in dict.fromkeys(key for grid in grids for key in grid if key != "denoiser"):
+    for key in dict.fromkeys(
+        key for grid in grids for key in grid if key not in ("denoiser", LABEL_KEY)
+    ):
         first, *others = (grid[key].values if key in grid else [] for grid in grids)
         if len(first) > 1 or any(values != first for values in others):
             swept.append(key)

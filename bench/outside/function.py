@@ -15,8 +15,12 @@ class Function(Denoiser):
     options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_signature(locate(self.target, "denoiser.target"), self.target, self.options)
+        check_signature(self.function, self.target, self.options)
+
+    @property
+    def function(self) -> Any:
+        return locate(self.target, "denoiser.target")
 
     def fit(self, training: Training) -> Enhancer:
-        function = locate(self.target, "denoiser.target")
+        function = self.function
         return lambda noisy: function(noisy, training.sample_rate, **self.options)

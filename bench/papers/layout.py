@@ -14,7 +14,7 @@ from bench.report import style
 from bench.report.analysis import ProtocolSummary
 from bench.report.curves import Panel, draw_curves
 from bench.report.tables import TextTable
-from bench.report.wording import key_title
+from bench.report.wording import key_name
 from bench.store import NOISY, Run
 from bench.store.run import settings_text
 
@@ -84,7 +84,6 @@ def curve_figure(
         _looks(lines, names),
         synthetic=view.protocol.synthetic,
         most_columns=2,
-        side_by_side=True,
     )
     return Exhibit(figure, lines[_NUMBERS].drop_duplicates()), axes
 
@@ -96,7 +95,7 @@ def _curves(view: View, panel: Panel, names: Mapping[str, str]) -> list[str]:
     curves = []
     for line in panel.lines.to_dict("records"):
         denoiser = line["denoiser"]
-        own = [settings_text({key_title(k): line[k]}) for k in keys if varied.at[denoiser, k]]
+        own = [settings_text({key_name(k): line[k]}) for k in keys if varied.at[denoiser, k]]
         curves.append(", ".join(names.get(word, word) for word in [denoiser, *own] if word))
     return curves
 

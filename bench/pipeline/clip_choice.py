@@ -1,6 +1,7 @@
 """Which few mixtures and systems of a run are worth listening to."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from math import inf
 from statistics import fmean
 
@@ -16,20 +17,38 @@ Groups = dict[str, dict[str, Row]]
 Merits = dict[str, dict[str, float]]
 
 
-def choose(rows: list[Row]) -> list[tuple[str, list[Row]]]:
-    """The typical, the worst and the least improved mixture, by the first score that any has.
+@dataclass(frozen=True)
+class Choice:
+    """One mixture's rows, of the noisy input and of all the systems shown or of one `system`."""
 
-    Each comes with the reason for its choice, and the rows of the noisy input and the systems.
+    why: str
+    rows: list[Row]
+    system: str | None = None
+
+
+def choose(rows: list[Row]) -> list[Choice]:
+    """The typical, the worst and the least improved mixture, then each system's two extremes.
+
+    The score that decides is the first of those shown by default that any row has.
     """
     groups = _by_mixture([row for row in rows if row.mixture.snr_db != inf] or rows)
-    for score in (score for scorer in rows[0].protocol.scorers for score in scorer.scores):
+    scores = [score for scorer in rows[0].protocol.scorers for score in scorer.scores]
+    if scores and scores[0].name == "pesq_raw":
+        scores.sort(key=lambda score: score.name != "pesq_wb")
+    for score in scores:
         merits = _merits(groups, score)
         of_input = merits.pop(INPUT.label, {})
         if merits:
             systems = _best_systems(rows, merits)
             reasons = _reasons(groups, [merits[system] for system in systems], of_input, score)
             shown = [INPUT.label, *systems]
-            return [(why, [groups[name][s] for s in shown]) for name, why in reasons.items()]
+            choices = [Choice(why, [groups[m][s] for s in shown]) for m, why in reasons.items()]
+            for system in systems:
+                for name, why in _extremes(merits[system], of_input, score).items():
+                    choices.append(
+                        Choice(why, [groups[name][s] for s in (INPUT.label, system)], system)
+                    )
+            return choices
     return []
 
 
@@ -77,3 +96,14 @@ def _reasons(
         least = min(gains, key=lambda name: gains[name])
         reasons.setdefault(least, f"Least helped: the poorest gain in {score.label}")
     return reasons
+
+
+def _extremes(merits: dict[str, float], of_input: dict[str, float], score: Score) -> dict[str, str]:
+    """The mixtures of a system's poorest and best gain, each with the reason."""
+    gains = {name: merit - of_input[name] for name, merit in merits.items() if name in of_input}
+    if not gains:
+        return {}
+    poorest, best = (pick(gains, key=lambda name: gains[name]) for pick in (min, max))
+    reasons = {poorest: "Most harmed" if gains[poorest] < 0 else "Least helped"}
+    reasons.setdefault(best, "Most helped" if gains[best] > 0 else "Least harmed")
+    return {name: f"{why} in {score.label}" for name, why in reasons.items()}

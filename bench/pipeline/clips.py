@@ -59,8 +59,8 @@ def make_clips(benchmarks: list[Benchmark], workers: Workers, *, may_denoise: bo
     for number, benchmark in enumerate(benchmarks[:MOST_PROTOCOLS]):
         seed = benchmark.protocol.dataset.seed
         of_one_seed = [row for row in benchmark.rows if row.protocol.dataset.seed == seed]
-        for why, rows in choose(of_one_seed):
-            mixture, entries = rows[0].mixture, []
+        for choice in choose(of_one_seed):
+            rows, mixture, entries = choice.rows, choice.rows[0].mixture, []
             if mixture.reference:
                 entries.append({"system": None})
                 wanted.append(_Wanted(entries[-1], rows[0]))
@@ -68,8 +68,8 @@ def make_clips(benchmarks: list[Benchmark], workers: Workers, *, may_denoise: bo
                 entries.append(_entry(row))
                 if row.outcome.output:
                     wanted.append(_Wanted(entries[-1], row, row.outcome.output.audio_key))
-            example = {"protocol": number, "why": why, "mixture": mixture.name, "clips": entries}
-            clips.examples.append(example)
+            example = {"protocol": number, "why": choice.why, "system": choice.system}
+            clips.examples.append(example | {"mixture": mixture.name, "clips": entries})
 
     calls = {}
     for clip in wanted:

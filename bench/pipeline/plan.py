@@ -12,7 +12,7 @@ from bench.fingerprint import fingerprint
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.rows import Row, rows_of
 from bench.scoring import Scorer
-from bench.settings import Job, from_config
+from bench.settings import LABEL, Job, common_key, from_config
 from bench.store.run import SEED
 from bench.systems import INPUT, Lookup, System
 
@@ -82,7 +82,9 @@ def plan_run(
             system.validate()
             earlier = systems.setdefault(key, {}).setdefault(system.label, system)
             if earlier.config != system.config:
-                raise BenchError(f"two systems are both called '{system.label}': rename one")
+                raise BenchError(
+                    f"two systems are both called '{system.label}': give each a denoiser.label"
+                )
     selections = {
         key: [from_config(Selection, job.config) for job in own.values()]
         for key, own in by_seed.items()
@@ -108,7 +110,9 @@ def system_of(job: Job, name: str | None = None) -> System:
     """A job's denoiser, under its own name or another."""
     config = job.config["denoiser"]
     swept = {key: value for key, value in job.swept.items() if key.startswith("denoiser.")}
-    return System(label_of(name or config["name"], swept), config, swept)
+    name = name or common_key(config, "denoiser", LABEL, str | None) or config["name"]
+    unnamed = {key: value for key, value in swept.items() if key != job.labelled_key}
+    return System(label_of(name, unnamed), config, swept)
 
 
 def label_of(name: str, swept: dict[str, Any]) -> str:

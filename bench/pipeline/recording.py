@@ -125,16 +125,20 @@ def _score_entry(score: Score, scorer: Scorer) -> dict[str, Any]:
 
 
 def _system_entries(rows: list[Row]) -> dict[str, Any]:
-    configs, factors = {}, defaultdict(list)
+    firsts, factors = dict[str, Row](), defaultdict(list)
     for row in rows:
         system = row.system
-        configs[system.label] = system.config
+        firsts.setdefault(system.label, row)
         if row.outcome.output and system is not INPUT and not system.reads_files:
             factors[system.label].append(row.outcome.output.real_time_factor)
     medians = {label: median(each) for label, each in factors.items()}
     return {
-        label: {"config": config, "real_time_factor": medians.get(label)}
-        for label, config in configs.items()
+        label: {
+            "config": row.system.config,
+            "real_time_factor": medians.get(label),
+            "parameters": row.system.parameter_count(row.protocol.dataset.rate),
+        }
+        for label, row in firsts.items()
     }
 
 

@@ -11,14 +11,14 @@ from bench.cache import Cache
 from bench.cache.sources import code_fingerprint
 from bench.files import write_file
 from bench.fingerprint import fingerprint
-from bench.report import answer, made_worse, markup, notes, tables, terminal
+from bench.report import answer, made_worse, markup, notes, tables, terminal, which_setting
 from bench.report.analysis import Analysis
 from bench.store import Run
 from bench.store.spreadsheet import csv_text
 
 
 def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None) -> None:
-    """Write summary.csv, comparisons.csv, worse.csv, tables.md, tables.tex and the figures.
+    """Write the CSV files beside the rows, tables.md, tables.tex and the figures.
 
     Drawing takes most of the time. With a cache, figures of the same numbers are drawn once.
     """
@@ -26,13 +26,17 @@ def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None
     plain = answer.of(analysis)
     all_tables, all_notes = plain.tables + tables.for_files(analysis), notes.of(analysis)
     texts = {
-        "tables.md": markup.markdown(all_tables, all_notes, plain.paragraphs),
+        "tables.md": markup.markdown(
+            all_tables, all_notes, which_setting.of(analysis) + plain.paragraphs
+        ),
         "tables.tex": markup.latex(all_tables, all_notes),
         "summary.csv": csv_text(analysis.summary, whole=analysis.run.swept),
         "comparisons.csv": csv_text(analysis.comparisons, whole=analysis.run.swept),
     }
     if (worse := made_worse.made_worse(analysis)) is not None:
         texts[made_worse.FILE] = csv_text(worse, whole=analysis.run.swept)
+    if (settings := which_setting.every_setting(analysis)) is not None:
+        texts[which_setting.FILE] = csv_text(settings)
     for name, text in texts.items():
         write_file(Path(folder, name), text)
     with ZipFile(io.BytesIO(_figures(analysis, texts["summary.csv"], cache))) as archive:
@@ -41,10 +45,12 @@ def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None
 
 
 def show(run: Run | Analysis, console: Console | None = None) -> None:
-    """Print the means, the gains over the noisy input, the notes, and the answer on words."""
+    """Print the means, the gains over the noisy input, the notes, and the run's answers."""
     analysis = Analysis(run) if isinstance(run, Run) else run
     console, plain = console or Console(), answer.of(analysis)
     terminal.show(tables.for_terminal(analysis), notes.for_terminal(analysis), console)
+    if settings := which_setting.of(analysis):
+        terminal.show([], settings, console, heading=which_setting.QUESTION)
     if plain.paragraphs:
         terminal.show(plain.tables, plain.paragraphs, console, heading=answer.QUESTION)
 
@@ -54,7 +60,9 @@ def _figures(analysis: Analysis, summary: str, cache: Cache | None) -> bytes:
     if cache is None:
         return _drawn(analysis)
     units = [protocol.unit for protocol in analysis.protocols]
-    key = fingerprint(code_fingerprint(__name__), summary, repr(analysis.scores), units)
+    # A sweep's figures also show paired differences, which the summary does not hold.
+    paired = analysis.comparisons[["low", "high"]].to_numpy() if analysis.sweeps else None
+    key = fingerprint(code_fingerprint(__name__), summary, repr(analysis.scores), units, paired)
     if (archive := cache.array("figures", key)) is None:
         archive = np.frombuffer(_drawn(analysis), np.uint8)
         cache.keep_array("figures", key, archive)

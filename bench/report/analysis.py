@@ -1,15 +1,18 @@
 """A run with its statistics, which are computed once however many reports are made of them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from bench.errors import unknown
 from bench.report.wording import has_value
-from bench.scoring import Score
+from bench.scoring import RELATIVE_PESQ, Score
+from bench.stats.best_setting import BestSetting, best_setting
 from bench.stats.comparisons import compare_within
-from bench.stats.pairing import pair
+from bench.stats.pairing import PairedTable, pair
 from bench.stats.summary import scores_of, summarize_protocol
 from bench.store import NOISY, Run
 from bench.store.run import ProtocolRows, value_text
@@ -23,6 +26,10 @@ class ProtocolSummary:
     summary: pd.DataFrame
     #: What its intervals take as one sample: "utterance" or "speaker".
     unit: str
+
+    @cached_property
+    def table(self) -> PairedTable:
+        return pair(self.source.rows)
 
     @property
     def label(self) -> str:
@@ -69,12 +76,72 @@ class ProtocolSummary:
 
 
 @dataclass(frozen=True)
+class Sweep:
+    """One denoiser's settings in one protocol. `lines` are their headline lines of the summary."""
+
+    protocol: ProtocolSummary
+    denoiser: str
+    keys: list[str]
+    lines: pd.DataFrame
+    _best: dict[str, BestSetting | None] = field(default_factory=dict)
+
+    def best(self, score: Score) -> BestSetting | None:
+        if score.name not in self._best:
+            means, protocol = self.lines[self.lines["score"] == score.name], self.protocol
+            self._best[score.name] = best_setting(
+                protocol.table, means, score, self.keys, protocol.unit
+            )
+        return self._best[score.name]
+
+    def differences(self, score: Score) -> pd.DataFrame:
+        """Its lines, with each setting's paired difference from the best in place of its gain."""
+        lines = self.lines[self.lines["score"] == score.name].set_index("system", drop=False)
+        columns = {"difference": "gain", "low": "gain_low", "high": "gain_high"}
+        lines[list(columns.values())] = np.nan
+        if best := self.best(score):
+            lines.update(best.others.set_index("system")[list(columns)].rename(columns=columns))
+            lines.loc[best.system, list(columns.values())] = 0.0
+        return lines.reset_index(drop=True)
+
+
+@dataclass(frozen=True)
 class Analysis:
     run: Run
 
     @cached_property
     def scores(self) -> list[Score]:
         return scores_of(self.run)
+
+    def scores_named(self, names: Sequence[str]) -> list[Score]:
+        """A metric's name stands for all its scores."""
+        by_name = {score.name: score for score in self.scores}
+        metrics = {name: entry.get("metric") for name, entry in self.run.meta["scores"].items()}
+        chosen = []
+        for name in names:
+            own = [name] if name in by_name else [s for s, m in metrics.items() if m == name]
+            if not own:
+                raise unknown("score", str(name), by_name)
+            chosen += [by_name[each] for each in own]
+        return list(dict.fromkeys(chosen))
+
+    @cached_property
+    def main_scores(self) -> list[Score]:
+        """The scores shown by default. Of the forms of PESQ: the wideband one, or else the raw."""
+        everywhere = self.pooled.groupby("score")["utterances"].min()
+        pesq = "pesq_wb" if everywhere.get("pesq_wb", 0) else "pesq_raw"
+        others = {"pesq_raw", "pesq_lqo", "pesq_wb", RELATIVE_PESQ.name} - {pesq}
+        return [score for score in self.scores if score.name not in others] or self.scores
+
+    @cached_property
+    def sweeps(self) -> list["Sweep"]:
+        """One for each protocol, and each denoiser that has several settings in it."""
+        keys = [key for key in self.varied_keys if key not in self.run.protocol_keys]
+        return [
+            Sweep(protocol, str(denoiser), own_keys, lines)
+            for protocol in self.protocols
+            for denoiser, lines in protocol.pooled.groupby("denoiser", sort=False)
+            if (own_keys := [k for k in keys if lines[k][has_value(lines[k])].nunique() > 1])
+        ]
 
     @cached_property
     def word_score(self) -> Score | None:

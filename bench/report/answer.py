@@ -10,8 +10,8 @@ from bench.report.analysis import Analysis, ProtocolSummary
 from bench.report.tables import NO_VALUE, Cell, Column, TextTable
 from bench.report.wording import listed
 from bench.scoring import Score
-from bench.stats.against_input import against_input
 from bench.stats.level import DEPENDS_ON_LEVEL
+from bench.stats.reference import against
 from bench.store import NOISY
 from bench.store.run import settings_text, value_text
 
@@ -40,7 +40,7 @@ def of(analysis: Analysis) -> Answer:
         names = [protocol.label for protocol in protocols]
     paragraphs, headlines = [], {}
     for name, protocol in zip(names, protocols, strict=True):
-        lines = against_input(protocol.source.rows, score, protocol.unit)
+        lines = against(protocol.table, score, NOISY, protocol.unit, by_snr=True)
         paragraphs.append(f"For {name}: {' '.join(_Wording(score, protocol, lines).sentences())}")
         headlines[name] = lines[lines["is_headline"]]
     if len(protocols) < 2:
@@ -62,7 +62,7 @@ def _name(protocol: ProtocolSummary) -> str:
 
 @dataclass(frozen=True)
 class _Wording:
-    """`lines` are those of `against_input`, for one recognizer."""
+    """`lines` are those of `against`, for one recognizer."""
 
     score: Score
     protocol: ProtocolSummary

@@ -65,6 +65,6 @@ def _padded(places: Floats) -> tuple[float, float]:
 def mark_in_a_row(panel: Axes, values: list[Any]) -> None:
     step = -(-len(values) // 8)
     inches = _AXIS_INCHES * step / len(values) - 0.15
-    labels = [style.shorten(value_text(value), inches) for value in values[::step]]
+    labels = style.shorten_all([value_text(value) for value in values[::step]], inches)
     panel.set_xticks(range(0, len(values), step), labels, size=9 if len(labels) < 6 else 7.5)
     panel.set_xlim(-0.5, len(values) - 0.5)

@@ -1,5 +1,6 @@
 """Choosing some of a run's rows: by the values of their columns, and by the harm that was done."""
 
+import csv
 from collections.abc import Mapping
 
 import pandas as pd
@@ -52,11 +53,18 @@ def chosen_rows(
     return rows.reset_index(drop=True)
 
 
+def split_list(text: str) -> list[str]:
+    """The items of a,b or [a,b]. One with a comma in it stands in double quotes."""
+    inner = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    [items] = csv.reader([inner], skipinitialspace=True)
+    return [item.strip(" '") for item in items]
+
+
 def _values_named(rows: pd.DataFrame, column: str, text: str) -> list[object]:
     if column not in rows:
         raise unknown("column", column, [*rows.columns, "worse", "top"])
     by_text = {value_text(value): value for value in rows[column].unique()}
-    names = [text] if text in by_text else [name.strip() for name in text.strip("[]").split(",")]
+    names = [text] if text in by_text else split_list(text)
     if missing := [name for name in names if name not in by_text]:
         raise BenchError(f"no row has {column}={missing[0]}. There are: {listed(by_text, '; ')}")
     return [by_text[name] for name in names]

@@ -46,14 +46,13 @@ def draw_curves(
     *,
     synthetic: bool,
     most_columns: int = 4,
-    side_by_side: bool = False,
 ) -> tuple[Figure, list[Axes]]:
     """The figure and its axes. `looks` has each value of the lines' column `curve`.
 
     A system that lacks the key is a flat dashed line. The bars are the interval of the gain over
     the noisy input, drawn about the curve: a mean's own interval is mostly the spread between
-    utterances, which all systems share, so it would hide real differences. With
-    `side_by_side`, the curves are set a little apart, so that no bar hides another.
+    utterances, which all systems share, so it would hide real differences. Curves with bars are
+    set a little apart, so that no bar hides another.
     """
     lines = pd.concat([panel.lines for panel in panels])
     legend = {name: look for name, look in looks.items() if not look.faint}
@@ -76,7 +75,7 @@ def draw_curves(
     )
     for axis, panel in zip(axes, panels, strict=True):
         style.label(axis, panel.x_label, panel.y_label)
-        _draw_panel(axis, panel, looks, side_by_side)
+        draw_panel(axis, panel, looks)
     for scale in {panel.scale for panel in panels} - {""}:
         _share_y([axis for axis, panel in zip(axes, panels, strict=True) if panel.scale == scale])
     return figure, axes
@@ -93,7 +92,7 @@ def _say(axis: Axes, text: str) -> None:
     axis.text(0.5, 0.5, text, ha="center", color=style.MUTED, transform=axis.transAxes)
 
 
-def _draw_panel(axis: Axes, panel: Panel, looks: Mapping[str, Look], side_by_side: bool) -> None:
+def draw_panel(axis: Axes, panel: Panel, looks: Mapping[str, Look]) -> None:
     lines, scale = panel.lines, Scale.of(panel.lines[panel.key])
     if not scale.places:
         axis.set_xticks([])
@@ -105,8 +104,9 @@ def _draw_panel(axis: Axes, panel: Panel, looks: Mapping[str, Look], side_by_sid
     half_widths = (lines["gain_high"] - lines["gain"]).to_numpy()
     names, failed = lines["curve"].to_numpy(), (lines["own_failures"] > 0).to_numpy()
     joined, bars = scale.numeric and len(scale.places) > 1, has_bars(looks)
-    apart = side_by_side or not joined
-    places = _sidestepped(axis, x, list(looks), joined=joined) if apart else {}
+    with_bars = [name for name, look in looks.items() if look.marker and not look.faint]
+    apart = list(looks) if not joined else with_bars if bars else []
+    places = _sidestepped(axis, x, apart, joined=joined) if len(apart) > 1 else {}
 
     for number, (name, look) in enumerate(looks.items()):
         own = names == name

@@ -11,7 +11,7 @@ from bench.report import plots, style
 from bench.report.analysis import Analysis, ProtocolSummary
 from bench.report.curves import Panel, draw_curves, has_bars
 from bench.report.looks import MOST_CURVES, palette_of, thinned
-from bench.report.wording import decimals, has_value, key_title, settings_names
+from bench.report.wording import decimals, has_value, key_name, key_title, settings_names
 from bench.scoring import RELATIVE_PESQ, Score
 from bench.store import NOISY
 
@@ -33,19 +33,19 @@ def draw(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
     for number, protocol in enumerate(protocols, 1):
         suffix = f"_{number}" if len(protocols) > 1 else ""
         if len(looks) > MOST_CURVES and NOISY in looks:
-            yield f"gains{suffix}", _by_system(protocol, analysis.scores, looks)
+            yield f"gains{suffix}", _by_system(protocol, analysis.main_scores, looks)
         if not protocol.lines("snr").empty:
-            shown = thinned(looks, protocol.pooled, "system", analysis.scores[0])
-            yield f"snr{suffix}", _against_snr(protocol, analysis.scores, shown)
+            shown = thinned(looks, protocol.pooled, "system", analysis.main_scores[0])
+            yield f"snr{suffix}", _against_snr(protocol, analysis.main_scores, shown)
             if len(protocols) == 1 and protocol.lines("noise_snr")["noise"].nunique() > 1:
                 yield "snr_by_noise", _by_noise(analysis, protocol, shown)
 
     pooled, keys = analysis.pooled, analysis.varied_keys
     for key in keys:
-        yield (
-            f"sweep_{key.removeprefix('denoiser.')}",
-            _against_key(analysis, analysis.scores, key, keys),
-        )
+        if any(key in sweep.keys for sweep in analysis.sweeps):
+            yield f"sweep_{key_name(key)}", _against_setting(analysis, analysis.main_scores, key)
+        else:
+            yield f"sweep_{key_name(key)}", _against_key(analysis, analysis.main_scores, key, keys)
     if len(keys) == 2:
         first, second = (has_value(pooled[key]) for key in keys)
         for denoiser, lines in pooled[first & second].groupby("denoiser", sort=False):
@@ -92,14 +92,22 @@ def _bars(
     protocols: list[ProtocolSummary], lines: pd.DataFrame, looks: dict[str, style.Look]
 ) -> str:
     if has_bars(looks) and lines["gain_high"].notna().any():
-        most_cautious = max((protocol.interval for protocol in protocols), key=len)
-        return f" Bars: the gain over the noisy input, with its {most_cautious}."
+        return f" Bars: the gain over the noisy input, with its {_interval(protocols)}."
     return ""
 
 
-def _scope(protocols: list[ProtocolSummary]) -> str:
+def _interval(protocols: list[ProtocolSummary]) -> str:
+    """The most cautious of their names for an interval."""
+    return max((protocol.interval for protocol in protocols), key=len)
+
+
+def _over(protocols: list[ProtocolSummary]) -> str:
     scopes = {protocol.scope for protocol in protocols}
-    return f"Means over {scopes.pop() if len(scopes) == 1 else 'all noises and SNRs'}."
+    return scopes.pop() if len(scopes) == 1 else "all noises and SNRs"
+
+
+def _scope(protocols: list[ProtocolSummary]) -> str:
+    return f"Means over {_over(protocols)}."
 
 
 def _title(text: str, protocol: ProtocolSummary) -> str:
@@ -145,7 +153,7 @@ def _against_snr(
 def _by_noise(
     analysis: Analysis, protocol: ProtocolSummary, looks: dict[str, style.Look]
 ) -> Figure:
-    score = RELATIVE_PESQ if RELATIVE_PESQ in analysis.scores else analysis.scores[0]
+    score = RELATIVE_PESQ if RELATIVE_PESQ in analysis.scores else analysis.main_scores[0]
     lines = protocol.lines("noise_snr")
     lines = lines[lines["score"] == score.name]
     per_noise = lines.groupby("noise", sort=False)
@@ -158,7 +166,42 @@ def _by_noise(
     )[0]
 
 
+def from_the_best(
+    analysis: Analysis, scores: list[Score], key: str
+) -> tuple[pd.DataFrame, dict[str, style.Look]]:
+    """Each setting's paired difference from its denoiser's best, in curves along a key."""
+    sweeps = [sweep for sweep in analysis.sweeps if key in sweep.keys]
+    lines = pd.concat([sweep.differences(score) for sweep in sweeps for score in scores])
+    lines["curve"] = settings_names(lines, [k for k in analysis.varied_keys if k != key])
+    return lines, thinned(palette_of(lines, "curve"), lines, "curve", scores[0])
+
+
+def _against_setting(analysis: Analysis, scores: list[Score], key: str) -> Figure:
+    lines, looks = from_the_best(analysis, scores, key)
+    caption = (
+        f"Each setting minus its denoiser's best on that score, over {_over(analysis.protocols)}."
+    )
+    if has_bars(looks) and (lines["gain_high"] > lines["gain_low"]).any():
+        caption += f" Bars: paired {_interval(analysis.protocols)}, before correction."
+    own = [lines[lines["score"] == score.name] for score in scores]
+    figure, axes = draw_curves(
+        f"Distance from the best setting, by {key_name(key)}",
+        caption,
+        [
+            Panel(s.gain_title, part, key, key_title(key))
+            for s, part in zip(scores, own, strict=True)
+        ],
+        looks,
+        synthetic=analysis.run.synthetic,
+    )
+    for panel, score, part in zip(axes, scores, own, strict=True):
+        if len(best := part[part["gain"] == 0].drop_duplicates("mean")) == 1:
+            style.footnote(panel, f"The best has {best['mean'].iloc[0]:z.{decimals(score)}f}")
+    return figure
+
+
 def _against_key(analysis: Analysis, scores: list[Score], key: str, keys: list[str]) -> Figure:
+    """Means against a key that changes the test itself, across which rows do not pair."""
     pooled = analysis.pooled
     lines = pooled.assign(curve=settings_names(pooled, [k for k in keys if k != key]))
     looks = thinned(palette_of(lines, "curve"), lines, "curve", scores[0])
@@ -167,7 +210,7 @@ def _against_key(analysis: Analysis, scores: list[Score], key: str, keys: list[s
     if len(flat):
         caption += " Flat lines: systems without this setting."
     return draw_curves(
-        f"Scores against {key_title(key)}",
+        f"Scores by {key_name(key)}",
         caption + _bars(analysis.protocols, lines, looks),
         _per_score(scores, lines, key),
         looks | {name: replace(looks[name], marker="") for name in flat},
@@ -181,14 +224,14 @@ def _heat_maps(
     x_key, y_key = keys
     caption = f"{_scope(analysis.protocols)} Brighter is better.{_gaps(lines, 'a cross')}"
     figure, axes = style.sheet(
-        f"{lines['denoiser'].iloc[0]}: {key_title(x_key)} and {key_title(y_key)}",
+        f"{lines['denoiser'].iloc[0]}: {key_name(x_key)} and {key_name(y_key)}",
         caption,
-        [score.title for score in analysis.scores],
-        key_title(x_key),
+        [score.title for score in analysis.main_scores],
+        "",
         {},
         synthetic=analysis.run.synthetic,
     )
-    for panel, score in zip(axes, analysis.scores, strict=True):
+    for panel, score in zip(axes, analysis.main_scores, strict=True):
         plots.heat_map(panel, lines[lines["score"] == score.name], x_key, y_key, score)
         others = references[references["score"] == score.name].dropna(subset="mean")[:3]
         text = ", ".join(

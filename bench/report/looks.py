@@ -62,8 +62,12 @@ def thinned(looks: dict[str, Look], lines: pd.DataFrame, by: str, score: Score) 
 
 
 def palette_of(lines: pd.DataFrame, by: str) -> dict[str, Look]:
+    """While the hues last, each name has its own: shades of one are hard to tell apart."""
     firsts = lines.drop_duplicates(by)
-    return palette(dict(zip(firsts[by], firsts["denoiser"], strict=True)))
+    denoisers = dict(zip(firsts[by], firsts["denoiser"], strict=True))
+    if sum(denoiser != NOISY for denoiser in denoisers.values()) <= len(HUES):
+        denoisers = {name: own if own == NOISY else f"{name} " for name, own in denoisers.items()}
+    return palette(denoisers)
 
 
 def _shade(colour: str, lightness: float) -> str:

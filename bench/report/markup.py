@@ -7,34 +7,38 @@ from html import escape
 from bench.report.tables import Column, TextTable
 
 _LATEX_PAGE_CHARACTERS = 95
-_LATEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After \\ or a rule, these would start an argument.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "±": r"$\pm$",
-        "†": r"$^\dagger$",
-        "‡": r"$^\ddagger$",
-    }
-)
+LATEX_SPELLINGS = {char: f"\\{char}" for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After \\ or a rule, these would start an argument.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
+    "§": r"$^\S$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "\N{SUPERSCRIPT PLUS SIGN}": "$^+$",
+    "\N{SUPERSCRIPT MINUS}": "$^-$",
+    "\N{EN DASH}": r"\textendash{}",
+    "\N{MINUS SIGN}": "$-$",
+}
+_LATEX = str.maketrans(LATEX_SPELLINGS)
+#: More characters than this in a row would have to shrink too far for one of a paper's two columns.
+_LATEX_COLUMN_CHARACTERS = 62
 
 
 def markdown(tables: list[TextTable], notes: list[str], lead: Sequence[str] = ()) -> str:
     """GitHub's table syntax, best in bold. The paragraphs of `lead` come first."""
     lines = ["# Results", "", *(f"{markdown_text(paragraph)}\n" for paragraph in lead)]
     for table in tables:
-        header, *body = _grid(table.columns, markdown_text, str, "**{}**")
-        rule = ["--:" if column.numeric else ":--" for column in table.columns]
-        lines += [f"## {markdown_text(table.title)}", ""]
-        lines += [f"| {' | '.join(row)} |" for row in (header, rule, *body)] + [""]
+        lines += [f"## {markdown_text(table.title)}", "", *_markdown_rows(table), ""]
     return "\n".join([*lines, "## Notes", "", *(f"- {markdown_text(n)}" for n in notes), ""])
 
 
@@ -50,6 +54,43 @@ def latex(tables: list[TextTable], notes: list[str]) -> str:
             lines += [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{caption}}}"]
             lines += [*_tabular(columns), r"\end{table}", ""]
     return "\n".join([*lines, *(rf"\noindent {latex_text(note)}\par" for note in notes), ""])
+
+
+def markdown_table(table: TextTable) -> str:
+    """One table, with its title as a caption below it."""
+    return "\n".join([*_markdown_rows(table), "", markdown_text(table.title), ""])
+
+
+def _markdown_rows(table: TextTable) -> list[str]:
+    header, *body = _grid(table.columns, markdown_text, str, "**{}**")
+    rule = ["--:" if column.numeric else ":--" for column in table.columns]
+    return [f"| {' | '.join(row)} |" for row in (header, rule, *body)]
+
+
+def latex_table(table: TextTable) -> str:
+    """One float for a paper. A wide table spans both columns, and any is shrunk to fit."""
+    widths = [
+        2 + max(*map(len, _header_lines(c)), *(len(x.text) for x in c.cells)) for c in table.columns
+    ]
+    kind = "table" if sum(widths) <= _LATEX_COLUMN_CHARACTERS else "table*"
+    lines = [r"% Needs \usepackage{booktabs,graphicx}", rf"\begin{{{kind}}}[t]"]
+    lines += [
+        rf"\caption{{{latex_text(table.title)}}}",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+    ]
+    return "\n".join([*lines, *_tabular(table.columns, for_paper=True), rf"\end{{{kind}}}", ""])
+
+
+def _header_lines(column: Column) -> list[str]:
+    """A heading in the two most even lines, which keep a table narrow."""
+    words = column.header.split()
+    splits = [[" ".join(words[:n]), " ".join(words[n:])] for n in range(1, len(words))]
+    even = min(
+        (lines for lines in splits if len(lines[1]) > 1),
+        key=lambda x: max(map(len, x)),
+        default=None,
+    )
+    return even or [column.header]
 
 
 def html(tables: list[TextTable], notes: list[str]) -> str:
@@ -73,10 +114,13 @@ def _html_row(tag: str, texts: list[str], sides: list[str]) -> str:
     return f"<tr>{''.join(cells)}</tr>"
 
 
-def _tabular(columns: list[Column]) -> list[str]:
-    grid = _grid(
-        columns, latex_text, lambda text: latex_text(text).replace("-", "$-$"), r"\textbf{{{}}}"
-    )
+def _tabular(columns: list[Column], *, for_paper: bool = False) -> list[str]:
+    grid = _grid(columns, latex_text, _latex_number, r"\textbf{{{}}}")
+    if for_paper:
+        lines = [r"\\".join(map(latex_text, _header_lines(column))) for column in columns]
+        grid[0] = [
+            rf"\shortstack[{'r' if i else 'l'}]{{\strut {x}\strut}}" for i, x in enumerate(lines)
+        ]
     header, *body = (" & ".join(row) + r" \\" for row in grid)
     alignment = "".join("r" if column.numeric else "l" for column in columns)
     return [
@@ -85,6 +129,13 @@ def _tabular(columns: list[Column]) -> list[str]:
         *[r"\toprule", header, r"\midrule", *body, r"\bottomrule"],
         r"\end{tabular}}",
     ]
+
+
+def _latex_number(text: str) -> str:
+    """Marks after a number take no room, so that the digits of a column stay in line."""
+    number = text.rstrip("†‡\N{SUPERSCRIPT PLUS SIGN}\N{SUPERSCRIPT MINUS}")
+    marks = latex_text(text[len(number) :])
+    return latex_text(number).replace("-", "$-$") + (rf"\rlap{{{marks}}}" if marks else "")
 
 
 def markdown_text(text: str) -> str:

@@ -41,9 +41,9 @@ def heat_map(panel: Axes, lines: pd.DataFrame, x_key: str, y_key: str, score: Sc
     mesh.set_cmap(colours)
     mark_in_a_row(panel, xs)
     step = -(-len(ys) // 10)
-    labels = [style.shorten(value_text(y), 0.5) for y in ys[::step]]
+    labels = style.shorten_all([value_text(y) for y in ys[::step]], 0.5)
     panel.set_yticks(range(0, len(ys), step), labels)
-    panel.set_ylabel(style.shorten(key_title(y_key), 1.5))
+    style.label(panel, key_title(x_key), style.shorten(key_title(y_key), 1.5))
 
     roomy = len(xs) <= _MOST_CELLS_WITH_NUMBERS[0] and len(ys) <= _MOST_CELLS_WITH_NUMBERS[1]
     # Long labels on the left, and a colour bar on the right, take their room from the panel.

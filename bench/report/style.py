@@ -21,6 +21,7 @@ from bench.report.looks import INK as INK
 from bench.report.looks import Look as Look
 from bench.report.looks import palette as palette
 from bench.report.markup import one_line
+from bench.report.wording import told_apart
 
 HEAT = "viridis"
 MUTED, GRID = "#666666", "#E4E4E4"
@@ -29,6 +30,7 @@ _RC: dict[Any, Any] = {
     # It ships with matplotlib, suits papers, and embeds in a PDF far faster than the default.
     "font.family": "STIXGeneral",
     "font.size": 9,
+    "mathtext.fontset": "stix",
     "text.color": INK,
     "text.parse_math": False,  # A dollar sign in a user's name is a dollar sign.
     "axes.edgecolor": MUTED,
@@ -57,6 +59,7 @@ _RC: dict[Any, Any] = {
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
 }
 _DPI = 150
+_ALPHA_H = "\N{GREEK SMALL LETTER ALPHA}\N{LATIN SUBSCRIPT SMALL LETTER H}"
 # In inches: a panel with its labels, the margins in it, and text at 9 points.
 _CELL_WIDTH, _CELL_HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 2.6, 2.3, 0.5, 0.15, 0.28, 0.52
 _EDGE, _LINE, _CHARACTER, _MIN_WIDTH = 0.12, 0.185, 0.06, 5.2
@@ -99,7 +102,7 @@ def sheet(
 
     With `y_names`, the y axis is a list of those names, at 0, 1, ... from the top.
     """
-    y_names = [shorten(name, _CELL_WIDTH) for name in y_names]
+    y_names = shorten_all(y_names, _CELL_WIDTH)
     gutter = _CHARACTER * max(map(len, y_names), default=0)
     cell_height = max(panel_height, _TOP + _BOTTOM + 0.8 * _LINE * len(y_names))
     rows = math.ceil(len(panels) / most_columns)
@@ -165,7 +168,12 @@ def sheet(
 
 
 def label(panel: Axes, x_label: str, y_label: str) -> None:
-    panel.set(xlabel=shorten(x_label, _CELL_WIDTH - _LEFT - _RIGHT), ylabel=y_label)
+    for axis, text in (panel.xaxis, x_label), (panel.yaxis, y_label):
+        text = shorten(text, _CELL_WIDTH - _LEFT - _RIGHT) if axis is panel.xaxis else text
+        is_math = _ALPHA_H in text and "$" not in text  # The font has no subscript h.
+        axis.set_label_text(
+            text.replace(_ALPHA_H, r"$\alpha_h$") if is_math else text, parse_math=is_math
+        )
 
 
 def footnote(panel: Axes, text: str) -> None:
@@ -189,9 +197,11 @@ def wrap(text: str, inches: float) -> str:
 
 
 def shorten(text: str, inches: float) -> str:
-    """Cut the middle, since names that are alike differ at one end."""
-    text, fits = one_line(text), max(int(inches / _CHARACTER) + 2, 5)
-    return text if len(text) <= fits else f"{text[: fits // 2]}…{text[-((fits - 1) // 2) :]}"
+    return shorten_all([text], inches)[0]
+
+
+def shorten_all(names: Sequence[str], inches: float) -> list[str]:
+    return told_apart([one_line(name) for name in names], max(int(inches / _CHARACTER) + 2, 6))
 
 
 def _lines(text: str) -> int:

@@ -37,6 +37,11 @@ class Groups:
         kept = chosen[self.members]
         return Groups(self.labels, self.members[kept], self.codes[kept])
 
+    def only(self, chosen: Flags) -> "Groups":
+        """The chosen groups alone."""
+        kept, labels = chosen[self.codes], self.labels[chosen].reset_index(drop=True)
+        return Groups(labels, self.members[kept], (np.cumsum(chosen) - 1)[self.codes[kept]])
+
     def sum(self, values: Floats | Flags) -> Floats:
         return group_sums(values[..., self.members], self.codes, len(self))
 

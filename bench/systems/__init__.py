@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from os.path import isfile
 from typing import Any, ClassVar
 
@@ -125,6 +126,13 @@ class System:
     @property
     def reads_files(self) -> bool:
         return isinstance(self.denoiser, Lookup) and self.denoiser.reads_files
+
+    def parameter_count(self, sample_rate: int) -> int | None:
+        """What its `parameter_count` says: a number, or a function of the sample rate."""
+        denoiser = self.denoiser
+        count = getattr(getattr(denoiser, "function", denoiser), "parameter_count", None)
+        count = count(sample_rate) if callable(count) else count
+        return int(count) if isinstance(count, Integral) else None
 
     @property
     def needs_reference(self) -> bool:

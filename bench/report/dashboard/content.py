@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench.report import answer, notes
+from bench.report import answer, notes, which_setting
 from bench.report.analysis import Analysis, ProtocolSummary
+from bench.report.dashboard import paired
 from bench.report.looks import Look, palette_of, thinned
-from bench.report.wording import decimals, has_value, key_title, settings_names
+from bench.report.wording import decimals, has_value, key_title, settings_names, told_apart
 from bench.store import NOISY
 from bench.store.run import distinct, value_text
 from recognizer.scoring import align
 
-#: What a line of the summary becomes. page.js reads it in this order.
+#: What a line of the summary becomes. summary.js reads it in this order.
 _VALUES = ["mean", "mean_low", "mean_high", "gain", "gain_low", "gain_high"]
 _COUNTS = ["utterances", "own_failures", "left_out", "depends_on_level"]
 MOST_WORDS, MOST_FAILURES, _MOST_EXAMPLES = 30, 200, 3
+MOST_LABEL_CHARACTERS = 12
 
 Data = dict[str, Any]
 
@@ -36,6 +38,7 @@ def of(analysis: Analysis, looks: Mapping[str, Look]) -> Data:
         **{key: run.meta.get(key) or "" for key in ("created", "commit", "command")},
         "synthetic": run.synthetic,
         "answer": answer.of(analysis).paragraphs,
+        "settings": which_setting.of(analysis),
         "notes": notes.of(analysis),
         "scores": [
             {
@@ -45,6 +48,11 @@ def of(analysis: Analysis, looks: Mapping[str, Look]) -> Data:
                 "sign": score.sign,
                 "digits": decimals(score),
                 "stored": score.is_stored,
+                "main": score in analysis.main_scores,
+                "tested": score.name if score.is_stored else "pesq_raw",
+                "min_effect": analysis.run.scores.get(
+                    score.name if score.is_stored else "pesq_raw", score
+                ).min_effect,
             }
             for score in analysis.scores
         ],
@@ -60,8 +68,11 @@ def condition_of(noise: Any, snr_db: Any) -> list[str]:
 
 def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str, Look]) -> Data:
     rows = protocol.source.rows
-    names = protocol.summary["system"].unique()
-    shown = thinned({n: looks[n] for n in names}, protocol.pooled, "system", analysis.scores[0])
+    names = protocol.table.names
+    denoisers = dict(zip(names, protocol.table.systems["denoiser"], strict=True))
+    shown = thinned(
+        {n: looks[n] for n in names}, protocol.pooled, "system", analysis.main_scores[0]
+    )
     speeds = analysis.run.meta.get("systems", {})
     conditions = protocol.summary[["noise", "snr_db"]].drop_duplicates()
     return {
@@ -72,6 +83,7 @@ def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str,
         "systems": [
             {
                 "name": name,
+                "denoiser": denoisers[name],
                 "side": analysis.side_information.get(name, ""),
                 "speed": speeds.get(name, {}).get("real_time_factor"),
                 **asdict(look),
@@ -87,6 +99,7 @@ def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str,
             )
             for score in analysis.scores
         },
+        "table": paired.of(protocol, analysis.scores),
         "confusions": confusions(rows),
         "failures": _failures(rows[rows["failure"] != ""]),
     }
@@ -108,7 +121,7 @@ def _cube(lines: pd.DataFrame, digits: int, systems: int) -> Any:
 
 def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
     """Curves and heat maps. Each point names its protocol and system, for any filter to fill."""
-    keys, first = analysis.varied_keys, analysis.scores[0]
+    keys, first = analysis.varied_keys, analysis.main_scores[0]
     lines = pd.concat(p.pooled.assign(protocol=i) for i, p in enumerate(analysis.protocols))
     lines = lines[lines["score"] == first.name].reset_index(drop=True)
     axes = {key: _axis(key, lines[key]) for key in keys}
@@ -125,7 +138,9 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
 
     sweeps = []
     for key in keys:
-        curves = lines.assign(curve=settings_names(lines, [k for k in keys if k != key]))
+        denoisers = [sweep.denoiser for sweep in analysis.sweeps if key in sweep.keys]
+        own = lines[lines["denoiser"].isin(denoisers)] if denoisers else lines
+        curves = own.assign(curve=settings_names(own, [k for k in keys if k != key]))
         looks = thinned(palette_of(curves, "curve"), curves, "curve", first)
         series = []
         for name, part in curves.groupby("curve", sort=False):
@@ -136,7 +151,7 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
             if flat:
                 look["marker"] = ""
             series.append({"name": name, **look, "flat": flat, "points": points(part, [key])})
-        sweeps.append({"axis": axes[key], "series": series})
+        sweeps.append({"axis": axes[key] | {"fromBest": bool(denoisers)}, "series": series})
     maps = []
     if len(keys) == 2:
         both = lines[has_value(lines[keys[0]]) & has_value(lines[keys[1]])]
@@ -151,7 +166,8 @@ def _axis(key: str, column: "pd.Series[Any]") -> Data:
     values = column[has_value(column)].unique()
     numeric = bool(column.dtype.kind in "iuf" and np.isfinite(values).all())
     labels = [value_text(value) for value in (sorted(values) if numeric else values)]
-    return {"title": key_title(key), "labels": labels, "numeric": numeric}
+    short = told_apart(labels, MOST_LABEL_CHARACTERS)
+    return {"title": key_title(key), "labels": labels, "short": short, "numeric": numeric}
 
 
 def confusions(rows: pd.DataFrame) -> Data | None:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from bench.report import answer
 from bench.report.analysis import Analysis
-from bench.stats.against_input import against_input
+from bench.stats.pairing import pair
+from bench.stats.reference import against
 from bench.store import Run
 
 WER = {"label": "WER", "unit": "%", "range": [0, None], "higher_is_better": False}
@@ -62,7 +63,7 @@ def test_the_luckiest_of_twenty_idle_systems_is_seldom_said_to_help_or_hurt():
     wrong = 0
     for seed in range(60):
         run = run_of({"a": dict.fromkeys("abcdefghijklmnopqrst", (0, 0))}, seed)
-        lines = against_input(run.rows, run.scores["wer"], "auto").query("is_headline")
+        lines = against(pair(run.rows), run.scores["wer"], "noisy", "auto")
         wrong += lines.verdict.isin(["better", "worse"]).any()
     assert wrong <= 7
 

@@ -21,37 +21,9 @@ from tests.bench.report.made_up import changed, made_up
 
 HOSTILE = "</script><img src=http://localhost:1/x onerror=alert(1)>{{ 7*7 }} \"'&amp;"
 GRID = {f"ond alpha_h={a} omega={w}": a + w / 10 for a in (0, 0.5) for w in (1, 2, 3)}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 # With no audio in the cache, every clip has to be denoised again.
 SMALL = "denoiser=ss,wiener limit=1 snrs_db=[0,10] sample_rate=8000 metrics=[segsnr] workers=1"
 SMALL += " cache_audio_gb=0"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("no chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a folder's page. The test fails on any console message or request beyond files."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(10_000)
-    for event in "console", "pageerror", "dialog":
-        page.on(event, lambda fault: faults.append(str(fault)))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-
-    def open_page(folder):
-        page.goto((folder / "index.html").as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert not faults
 
 
 @pytest.fixture(scope="module")

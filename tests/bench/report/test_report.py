@@ -5,12 +5,15 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import rgb_to_hsv, to_rgb
 from rich.console import Console
+from scipy.stats import ttest_rel
 
 from bench import report
 from bench.cache import Cache
 from bench.report import figures, markup, style
 from bench.report.analysis import Analysis
+from bench.report.wording import told_apart
 from bench.store import Run
 from tests.bench.report.made_up import SCORES, changed, described, made_up
 
@@ -56,7 +59,7 @@ def hostile_run():
 
 def test_write_leaves_tables_and_figures(tmp_path):
     report.write(hostile_run(), tmp_path)
-    names = {"summary.csv", "comparisons.csv", "tables.md", "tables.tex"}
+    names = {"summary.csv", "comparisons.csv", "settings.csv", "tables.md", "tables.tex"}
     for figure in "snr", "snr_by_noise", "sweep_omega":
         assert (tmp_path / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
         assert (tmp_path / f"{figure}.pdf").read_bytes().startswith(b"%PDF")
@@ -211,15 +214,20 @@ def test_odd_runs_get_a_report_with_no_nan_in_it(written, where, values):
     assert "heat_ond" in drawn(run)
 
 
-def test_a_sweep_is_a_curve_and_other_systems_are_flat():
+def test_a_sweeps_figure_has_the_paired_difference_from_the_best():
     run = made_up(SWEEP)
-    means = run.rows.groupby("system")["pesq_raw"].mean()
-    noisy, ss, ond = (
-        line for line in drawn(run)["sweep_omega"].axes[0].lines if len(line.get_xdata()) == 2
-    )
-    np.testing.assert_allclose(noisy.get_ydata(), means["noisy"])
-    np.testing.assert_allclose(ss.get_ydata(), means["ss"])
-    np.testing.assert_allclose(ond.get_data(), [[1, 2], means[["ond omega=1", "ond omega=2"]]])
+    means = run.rows.pivot_table("pesq_raw", "utterance", "system")
+    interval = ttest_rel(means["ond omega=1"], means["ond omega=2"]).confidence_interval()
+    curve, bars, *_ = drawn(run)["sweep_omega"].axes[0].lines
+    np.testing.assert_allclose(curve.get_data(), [[1, 2], [np.mean(interval), 0]])
+    np.testing.assert_allclose(bars.get_ydata()[:2], interval)
+
+
+def test_long_names_keep_what_tells_them_apart():
+    names = [f"checkpoints/run_{name}/epoch_100.pt" for name in ("small", "medium", "large")]
+    assert told_apart(names, 10) == ["small", "medium", "large"]
+    alike = [f"{'x' * 20}{i}{'y' * 20}" for i in range(3)]
+    assert len(set(told_apart(alike, 10))) == 3
 
 
 def test_a_heat_map_has_the_first_key_across():
@@ -227,15 +235,17 @@ def test_a_heat_map_has_the_first_key_across():
     panel = drawn(run)["heat_ond"].axes[0]
     means = run.rows.pivot_table("pesq_raw", "denoiser.omega", "denoiser.alpha_h")
     np.testing.assert_allclose(panel.collections[0].get_array(), means)
-    assert (panel.get_xlabel(), panel.get_ylabel()) == ("alpha_h", "omega")
+    assert (panel.get_xlabel(), panel.get_ylabel()) == (r"Sparsity $\alpha_h$", "Exponent ω")
 
 
 def test_a_system_keeps_its_colour_and_shares_it_with_none():
     colours = {}
     for figure in drawn(made_up(SWEEP)).values():
-        [legend] = figure.legends
-        for text, handle in zip(legend.texts, legend.legend_handles, strict=True):
-            assert colours.setdefault(text.get_text(), handle.get_color()) == handle.get_color()
+        for legend in figure.legends:
+            for text, handle in zip(legend.texts, legend.legend_handles, strict=True):
+                assert colours.setdefault(text.get_text(), handle.get_color()) == handle.get_color()
+    hues = {round(rgb_to_hsv(to_rgb(colours[name]))[0], 1) for name in SWEEP}
+    assert len(hues) == len(SWEEP)
     looks = style.palette({f"{d} {i}": str(d) for d in range(25) for i in range(3)})
     assert len({look.colour for look in looks.values()}) == 75
 
