@@ -17,6 +17,7 @@ from bench.report.chosen_rows import chosen_rows, split_list
 from bench.report.paper_table import PaperTable
 from bench.report.tables import TextTable
 from bench.report.wording import display_name, key_name, listed
+from bench.scoring import Score
 from bench.store import NOISY
 from bench.store.spreadsheet import csv_text
 from denoisers.base import require
@@ -70,7 +71,7 @@ def table(run: str | Path, *overrides: str) -> Table:
     options = arguments.only(*_keys(_TableOptions)).options(_TableOptions)
     analysis = _chosen(run, arguments.without(*_keys(_TableOptions)), _keys(_TableOptions))
     scores = (
-        analysis.scores_named(split_list(options.scores))
+        analysis.scores_named(_items("scores", options.scores), one_pesq=True)
         if options.scores
         else analysis.main_scores
     )
@@ -80,6 +81,8 @@ def table(run: str | Path, *overrides: str) -> Table:
     if options.against:
         by_name = {shown: system for system, shown in names.items()}
         reference = by_name.get(options.against) or _system(options.against, systems)
+        if list(names) == [reference]:
+            raise BenchError(f"the table has no other system to compare with {options.against}")
     built = PaperTable(analysis, scores, names, reference)
     found = Table(built.text(), built.frame(), options.out)
     if options.out:
@@ -100,17 +103,25 @@ def figure(run: str | Path, *overrides: str) -> tuple["Figure", str]:
     options = arguments.only(*_keys(_FigureOptions)).options(_FigureOptions)
     suffix = options.out and _checked_suffix(options.out, list(_FIGURE_FORMATS))
     analysis = _chosen(run, arguments.without(*_keys(_FigureOptions)), _keys(_FigureOptions))
-    scores = analysis.scores_named([options.score]) if options.score else analysis.main_scores
-    score = next((each for each in scores if each in analysis.main_scores), scores[0])
-    names = _names(list(analysis.run.rows["system"].unique()), options)
-    drawn, caption = paper_figure.draw(
-        analysis, score, _x(analysis, options, score.is_stored), names, options.width_mm
-    )
+    asked = analysis.scores_named([options.score], one_pesq=True) if options.score else None
+    score, rows = (asked or analysis.main_scores)[0], analysis.run.rows
+    names = _names(list(rows["system"].unique()), options)
+    analysis = Analysis(store.Run(rows[rows["system"].isin([NOISY, *names])], analysis.run.meta))
+    x = _x(analysis, options, score)
+    if x == "system" and list(names) == [NOISY]:
+        raise BenchError("there is no system to draw beside the noisy input")
+    drawn, caption = paper_figure.draw(analysis, score, x, names, options.width_mm)
     if options.out and suffix:
         content = io.BytesIO()
         drawn.savefig(content, format=suffix[1:])
         write_file(options.out, content.getvalue())
     return drawn, caption
+
+
+def _items(key: str, text: str) -> list[str]:
+    if not (items := split_list(text)):
+        raise BenchError(f"{key}={text} names nothing")
+    return items
 
 
 def _keys(options: type[_Options]) -> list[str]:
@@ -120,7 +131,8 @@ def _keys(options: type[_Options]) -> list[str]:
 def _chosen(run: str | Path, filters: Arguments, own_keys: list[str]) -> Analysis:
     """The run with only the rows that the filters choose, which must be of one protocol."""
     analysis = Analysis(store.open_run(as_path("run", run)))
-    values = {key_of(word): word.partition("=")[2] for word in filters.overrides}
+    columns = {key_name(key): key for key in analysis.run.swept}
+    values = {columns.get(key_of(w), key_of(w)): w.partition("=")[2] for w in filters.overrides}
     for key in values.keys() - set(analysis.run.rows.columns):
         raise unknown("key", key, [*own_keys, "noise", "snr_db", *analysis.run.swept])
     if values:
@@ -141,7 +153,7 @@ def _chosen(run: str | Path, filters: Arguments, own_keys: list[str]) -> Analysi
 def _names(systems: list[str], options: _Options) -> dict[str, str]:
     """The systems to show, in their order, each with the name to show."""
     chosen = (
-        [_system(name, systems) for name in split_list(options.systems)]
+        [_system(name, systems) for name in _items("systems", options.systems)]
         if options.systems
         else systems
     )
@@ -158,10 +170,14 @@ def _system(name: str, systems: list[str]) -> str:
     return system
 
 
-def _x(analysis: Analysis, options: _FigureOptions, can_be_paired: bool) -> str:
+def _x(analysis: Analysis, options: _FigureOptions, score: Score) -> str:
     """By default a swept key, or else the SNR if there are several, or else the systems."""
     choices = [key for sweep in analysis.sweeps for key in sweep.keys]
-    choices = choices if can_be_paired and not (options.systems or options.names) else []
+    if options.names or not score.is_stored:
+        if options.x and key_name(options.x) in map(key_name, choices):
+            why = "its points have no names" if options.names else "choose score=pesq_raw"
+            raise BenchError(f"a figure along {options.x} cannot be drawn like this: {why}")
+        choices = []
     choices += ["snr_db"] if analysis.protocols[0].lines("snr")["snr_db"].nunique() > 1 else []
     by_name = {key_name(key): key for key in (*choices, "system")}
     if (name := key_name(options.x or next(iter(by_name)))) not in by_name:

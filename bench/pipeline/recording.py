@@ -121,7 +121,7 @@ def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: b
 def _score_entry(score: Score, scorer: Scorer) -> dict[str, Any]:
     facts = {key: value for key, value in asdict(score).items() if value is not None}
     del facts["name"]
-    return facts | {"metric": scorer.name}
+    return facts | {"metric": scorer.name, "needs_reference": scorer.needs_reference}
 
 
 def _system_entries(rows: list[Row]) -> dict[str, Any]:

@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from bench.errors import unknown
-from bench.report.wording import has_value
+from bench.report.wording import counted, has_value
 from bench.scoring import RELATIVE_PESQ, Score
+from bench.settings import LABEL
 from bench.stats.best_setting import BestSetting, best_setting
 from bench.stats.comparisons import compare_within
 from bench.stats.pairing import PairedTable, pair
 from bench.stats.summary import scores_of, summarize_protocol
 from bench.store import NOISY, Run
 from bench.store.run import ProtocolRows, value_text
+
+_TARGET, _ALL_FILES = "denoiser.target", "all files"
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,12 @@ class ProtocolSummary:
         """The intervals' name in a heading. Over utterances, they say nothing of other speakers."""
         return "95% interval" + ("" if self.unit == "speaker" else " for these speakers only")
 
+    def data(self, scope: str) -> str:
+        """For a caption, such as "12 utterances in 4 noises"."""
+        count = counted(self.pooled["utterances"].max(), "utterance")
+        where = f" in {scope}" if scope not in ("", _ALL_FILES) else ""
+        return count + (" of synthetic data" if self.synthetic else "") + where
+
     def lines(self, condition: str) -> pd.DataFrame:
         return self.summary[self.summary["condition"] == condition]
 
@@ -65,7 +74,7 @@ class ProtocolSummary:
         if self.lines("overall").empty:
             return "clean speech"
         snrs = ", ".join(map(value_text, np.unique(self.lines("snr")["snr_db"])))
-        return " at ".join(filter(None, [self.noises, snrs and f"{snrs} dB SNR"])) or "all files"
+        return " at ".join(filter(None, [self.noises, snrs and f"{snrs} dB SNR"])) or _ALL_FILES
 
     @cached_property
     def noises(self) -> str:
@@ -112,8 +121,8 @@ class Analysis:
     def scores(self) -> list[Score]:
         return scores_of(self.run)
 
-    def scores_named(self, names: Sequence[str]) -> list[Score]:
-        """A metric's name stands for all its scores."""
+    def scores_named(self, names: Sequence[str], *, one_pesq: bool = False) -> list[Score]:
+        """A metric's name stands for all its scores or, with `one_pesq`, for its main ones."""
         by_name = {score.name: score for score in self.scores}
         metrics = {name: entry.get("metric") for name, entry in self.run.meta["scores"].items()}
         chosen = []
@@ -121,7 +130,9 @@ class Analysis:
             own = [name] if name in by_name else [s for s, m in metrics.items() if m == name]
             if not own:
                 raise unknown("score", str(name), by_name)
-            chosen += [by_name[each] for each in own]
+            scores = [by_name[each] for each in own]
+            main = [score for score in scores if score in self.main_scores]
+            chosen += main if one_pesq and main else scores
         return list(dict.fromkeys(chosen))
 
     @cached_property
@@ -134,14 +145,42 @@ class Analysis:
 
     @cached_property
     def sweeps(self) -> list["Sweep"]:
-        """One for each protocol, and each denoiser that has several settings in it."""
+        """One for each protocol, and each denoiser that has several settings in it.
+
+        Each of several functions is a denoiser of its own, if anything else is swept too.
+        """
         keys = [key for key in self.varied_keys if key not in self.run.protocol_keys]
+        by = ["denoiser", _TARGET] if _TARGET in keys and len(keys) > 1 else ["denoiser"]
         return [
-            Sweep(protocol, str(denoiser), own_keys, lines)
+            self._sweep(protocol, own_keys, lines)
             for protocol in self.protocols
-            for denoiser, lines in protocol.pooled.groupby("denoiser", sort=False)
+            for _, lines in protocol.pooled.groupby(by, sort=False, dropna=False)
             if (own_keys := [k for k in keys if lines[k][has_value(lines[k])].nunique() > 1])
         ]
+
+    def _sweep(self, protocol: ProtocolSummary, keys: list[str], lines: pd.DataFrame) -> Sweep:
+        """Its lines are named by what their systems' names share, and hold no other's keys."""
+        names = [system.split(" ") for system in lines["system"].unique()]
+        words = [word for word in names[0] if all(word in name for name in names)]
+        name = " ".join(words) or lines["denoiser"].iloc[0]
+        others = set(self.varied_keys) - {*keys, *self.run.protocol_keys}
+        lines = self.with_labels(lines).assign(denoiser=name, **dict.fromkeys(others, np.nan))
+        return Sweep(protocol, name, keys, lines)
+
+    def with_labels(self, lines: pd.DataFrame) -> pd.DataFrame:
+        """Lines in which the labels of checkpoints or functions stand for their paths."""
+        entries = self.run.meta.get("systems", {}).items()
+        labels = lines["system"].map({n: x.get("config", {}).get(LABEL) for n, x in entries})
+        for key in self.varied_keys:
+            pairs = set(zip(lines[key][labels.notna()], labels.dropna(), strict=True))
+            is_text = all(isinstance(value, str) for value, _ in pairs)
+            if is_text and 1 < len(pairs) == len(dict(pairs)) == labels.nunique():
+                lines = lines.assign(**{key: lines[key].replace(dict(pairs))})
+        return lines
+
+    def as_stored(self, score: Score) -> Score:
+        """The score that the rows hold for it: raw PESQ for relative PESQ."""
+        return score if score.is_stored else self.run.scores["pesq_raw"]
 
     @cached_property
     def word_score(self) -> Score | None:

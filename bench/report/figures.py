@@ -40,7 +40,7 @@ def draw(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
             if len(protocols) == 1 and protocol.lines("noise_snr")["noise"].nunique() > 1:
                 yield "snr_by_noise", _by_noise(analysis, protocol, shown)
 
-    pooled, keys = analysis.pooled, analysis.varied_keys
+    pooled, keys = analysis.with_labels(analysis.pooled), analysis.varied_keys
     for key in keys:
         if any(key in sweep.keys for sweep in analysis.sweeps):
             yield f"sweep_{key_name(key)}", _against_setting(analysis, analysis.main_scores, key)
@@ -201,8 +201,8 @@ def _against_setting(analysis: Analysis, scores: list[Score], key: str) -> Figur
 
 
 def _against_key(analysis: Analysis, scores: list[Score], key: str, keys: list[str]) -> Figure:
-    """Means against a key that changes the test itself, across which rows do not pair."""
-    pooled = analysis.pooled
+    """Means against a key along which there is no best setting, such as the corpus."""
+    pooled = analysis.with_labels(analysis.pooled)
     lines = pooled.assign(curve=settings_names(pooled, [k for k in keys if k != key]))
     looks = thinned(palette_of(lines, "curve"), lines, "curve", scores[0])
     flat = lines["curve"][~has_value(lines[key])].unique()

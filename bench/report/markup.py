@@ -1,6 +1,7 @@
 """Tables as Markdown, LaTeX and HTML. Whatever a user named stays text in each."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from html import escape
 
@@ -29,6 +30,14 @@ LATEX_SPELLINGS = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "\N{EN DASH}": r"\textendash{}",
     "\N{MINUS SIGN}": "$-$",
 }
+# pdflatex has Greek only in formulas, and there only the letters that look unlike Latin ones.
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+)
+_GREEK += "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+for _name in _GREEK.split():
+    _letter = unicodedata.lookup(f"GREEK SMALL LETTER {_name.upper().replace('MB', 'M')}")
+    LATEX_SPELLINGS[_letter.upper() if _name.istitle() else _letter] = f"$\\{_name}$"
 _LATEX = str.maketrans(LATEX_SPELLINGS)
 #: More characters than this in a row would have to shrink too far for one of a paper's two columns.
 _LATEX_COLUMN_CHARACTERS = 62

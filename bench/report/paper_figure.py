@@ -12,7 +12,7 @@ from bench.report.analysis import Analysis
 from bench.report.curves import Panel, draw_panel, has_bars
 from bench.report.figures import from_the_best
 from bench.report.looks import Look, palette_of, thinned
-from bench.report.wording import counted, display_name, key_title
+from bench.report.wording import display_name, key_title
 from bench.scoring import Score
 from bench.store import NOISY
 
@@ -31,10 +31,10 @@ def draw(
     lines = lines[(lines["score"] == score.name) & lines["system"].isin(list(names))]
     looks = palette_of(analysis.summary[analysis.summary["system"].isin(list(names))], "system")
     looks = {name: looks[name] for name in names}
-    bars = f"the {protocol.interval} of the gain over the noisy input"
+    bars = "the gain over the noisy input"
     if x == "system":
         _points(axis, lines, score, looks, names)
-        bars = bars if NOISY in looks else f"the {protocol.interval}"
+        bars = bars if NOISY in looks else "the mean"
     else:
         if x == "snr_db":
             lines, looks = (
@@ -43,7 +43,7 @@ def draw(
             )
         else:
             lines, looks = from_the_best(analysis, [score], x)
-            bars = f"the paired {protocol.interval} of the difference from the best setting"
+            bars = "the paired difference from the best setting"
         draw_panel(axis, Panel("", lines, x, "", statistic="mean"), looks)
         style.label(axis, key_title(x), title)
         _legend(figure, {names.get(n, display_name(n)): v for n, v in looks.items() if not v.faint})
@@ -58,11 +58,12 @@ def draw(
             size=7,
             color=style.MUTED,
         )
-    scope = protocol.noises or "all files" if x == "snr_db" else protocol.scope
-    caption = (
-        f"{title} over {counted(protocol.pooled['utterances'].max(), 'utterance')} in {scope}."
-    )
-    return figure, caption + (f" Bars: {bars}." if bars else "")
+    caption = f"{title} over {protocol.data(protocol.noises if x == 'snr_db' else protocol.scope)}."
+    if bars:
+        caption += (
+            f" Bars: {bars}, with its {protocol.interval}, not corrected for several comparisons."
+        )
+    return figure, caption
 
 
 def _points(

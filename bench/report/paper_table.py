@@ -9,7 +9,7 @@ import pandas as pd
 
 from bench.report.analysis import Analysis
 from bench.report.tables import Cell, Column, TextTable, score_column
-from bench.report.wording import counted, decimals
+from bench.report.wording import counted, decimals, display_name
 from bench.scoring import Score
 from bench.stats.level import DEPENDS_ON_LEVEL
 from bench.stats.ranks import mean_ranks
@@ -32,6 +32,20 @@ class PaperTable:
     names: Mapping[str, str]
     reference: str | None
 
+    @property
+    def _reference_name(self) -> str:
+        return (
+            self.names.get(self.reference, display_name(self.reference)) if self.reference else ""
+        )
+
+    def _lacks_mean(self, system: str, score: Score) -> bool:
+        pooled = self.analysis.pooled
+        return bool(
+            pooled["mean"][(pooled["system"] == system) & (pooled["score"] == score.name)]
+            .isna()
+            .all()
+        )
+
     def _lines(self, score: Score) -> pd.DataFrame:
         pooled = self.analysis.pooled
         return (
@@ -44,7 +58,7 @@ class PaperTable:
         if self.reference is None:
             return {}
         [protocol] = self.analysis.protocols
-        tested = score if score.is_stored else self.analysis.run.scores["pesq_raw"]
+        tested = self.analysis.as_stored(score)
         lines = against(protocol.table, tested, self.reference, protocol.unit, among=self.names)
         return dict(zip(lines["system"], lines["verdict"], strict=True))
 
@@ -64,7 +78,9 @@ class PaperTable:
             dtype=float,
         )
         if len(self.scores) > 1 and len(self.names) > 1:
-            others.insert(0, "Rank", mean_ranks(means, self.scores))
+            entries = self.analysis.run.meta["scores"].items()
+            alone = [name for name, entry in entries if entry.get("needs_reference") is False]
+            others.insert(0, "Rank", mean_ranks(means, self.scores, alone))
         return others.dropna(axis=1, how="all")
 
     def frame(self) -> pd.DataFrame:
@@ -78,6 +94,8 @@ class PaperTable:
         table = pd.DataFrame(columns, index=list(self.names)).join(
             self._others().rename(columns=others)
         )
+        table["against"] = self._reference_name
+        table["side_information"] = pd.Series(self.analysis.side_information, dtype=str)
         return table.assign(synthetic=self.analysis.run.synthetic).reset_index(drop=True)
 
     def text(self) -> TextTable:
@@ -105,19 +123,19 @@ class PaperTable:
     def _caption(self, columns: list[Column], told: dict[str, str]) -> str:
         [protocol] = self.analysis.protocols
         shown = "".join(c.header + "".join(cell.text for cell in c.cells) for c in columns)
-        data = counted(protocol.pooled["utterances"].max(), "utterance")
         rate = f", scored at {protocol.rate}" if protocol.rate else ""
-        synthetic = " of synthetic data" if protocol.synthetic else ""
-        sentences = [
-            f"Means over {data}{synthetic} in {protocol.scope}{rate}. Bold: the best mean."
-        ]
+        sentences = [f"Means over {protocol.data(protocol.scope)}{rate}. Bold: the best mean."]
         if self.reference:
-            name = self.names.get(self.reference, self.reference)
+            name = self._reference_name
             others = counted(len(set(self.names) - {self.reference}), "system")
             sentences.append(
                 f"{_MARKS['better']} better and {_MARKS['worse']} worse than {name} (paired over "
                 f"{protocol.unit}s, p < 0.05 after Holm's correction for {others})."
             )
+            if untested := [s.title for s in self.scores if self._lacks_mean(self.reference, s)]:
+                sentences.append(
+                    f"{name} has no mean in {', '.join(untested)}: nothing is tested there."
+                )
         kinds = ", ".join(dict.fromkeys(k for each in told.values() for k in each.split(", ") if k))
         remarks = {
             "‡": "‡ The difference depends on the output's level.",

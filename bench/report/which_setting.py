@@ -1,11 +1,9 @@
 """The plain answer of a sweep: which setting to use, for each score."""
 
-import re
-
 import pandas as pd
 
 from bench.report.analysis import Analysis, Sweep
-from bench.report.wording import decimals, key_name, listed
+from bench.report.wording import MOST_LISTED, decimals, key_name, listed
 from bench.scoring import Score
 from bench.stats.best_setting import BestSetting
 from bench.stats.level import DEPENDS_ON_LEVEL
@@ -21,7 +19,7 @@ def of(analysis: Analysis) -> list[str]:
         for score in analysis.main_scores
         if score.is_stored
     ]
-    if any(re.search(r"; and \d+ more\.", text) for text in paragraphs):
+    if any(sweep.lines["system"].nunique() > MOST_LISTED + 1 for sweep in analysis.sweeps):
         paragraphs.append(f"{FILE} has every setting.")
     if any(sweep.protocol.source.record.get("split") == "test" for sweep in analysis.sweeps):
         paragraphs.append(

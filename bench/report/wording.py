@@ -9,7 +9,7 @@ import pandas as pd
 from bench.scoring import Score
 from bench.store.run import distinct, settings_text
 
-_MOST_LISTED = 5
+MOST_LISTED = 5
 _UNITS = {"ms": "ms", "db": "dB", "s": "s"}
 _KEY_TITLES = {
     "snr_db": "SNR (dB)",
@@ -63,7 +63,7 @@ def display_name(system: str) -> str:
     """A system as a paper names it: "VADND (window_ms=40)" for "vadnd window_ms=40"."""
     name, settings = re.split(r"(?= [\w.]+=|$)", system, maxsplit=1)
     name = _DISPLAY_NAMES.get(name, name)
-    return f"{name} ({settings.strip()})" if settings else name
+    return f"{name} ({settings.strip().replace('options.', '')})" if settings else name
 
 
 def told_apart(names: Sequence[str], most: int) -> list[str]:
@@ -110,5 +110,5 @@ def counted(n: int, noun: str) -> str:
 
 def listed(items: Iterable[str], separator: str = ", ") -> str:
     items = list(items)
-    more = [f"and {len(items) - _MOST_LISTED} more"] if len(items) > _MOST_LISTED else []
-    return separator.join(items[:_MOST_LISTED] + more)
+    more = [f"and {len(items) - MOST_LISTED} more"] if len(items) > MOST_LISTED else []
+    return separator.join(items[:MOST_LISTED] + more)

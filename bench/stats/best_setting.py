@@ -14,7 +14,8 @@ from bench.stats.reference import against
 class BestSetting:
     """`others` has the lines of `against`, from the closest to the best on.
 
-    `edges` has "smallest" or "largest" for each key whose best value is that of the grid.
+    `edges` has "smallest" or "largest" for each key whose best value is that of the settings
+    that have a mean.
     """
 
     system: str
@@ -36,7 +37,7 @@ def best_setting(
     others = against(table, score, best["system"], resample, among=set(means["system"]))
     edges: dict[str, str] = {}
     for key in keys:
-        values = means[key].dropna()
+        values = means[key][means["mean"].notna()].dropna()
         if values.dtype.kind in "iuf" and values.nunique() > 1:
             sides = {values.min(): "smallest", values.max(): "largest"}
             edges |= {key: sides[best[key]]} if best[key] in sides else {}

@@ -71,6 +71,7 @@ def _page(runs: Mapping[Path, Analysis], own_clips: Mapping[Path, Clips], home: 
         from bench.report.dashboard import history  # A run's own page need not load the gate.
 
         data["history"] = history.of([analysis.run for analysis in runs.values()])
+        data["verdict"] = history.verdict(data["history"], short_names)
     return _render(names[0] if len(names) == 1 else f"{len(names)} runs", data)
 
 

@@ -1,7 +1,7 @@
 """What the page knows of one run, as plain data."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -49,10 +49,8 @@ def of(analysis: Analysis, looks: Mapping[str, Look]) -> Data:
                 "digits": decimals(score),
                 "stored": score.is_stored,
                 "main": score in analysis.main_scores,
-                "tested": score.name if score.is_stored else "pesq_raw",
-                "min_effect": analysis.run.scores.get(
-                    score.name if score.is_stored else "pesq_raw", score
-                ).min_effect,
+                "tested": analysis.as_stored(score).name,
+                "min_effect": analysis.as_stored(score).min_effect,
             }
             for score in analysis.scores
         ],
@@ -69,7 +67,7 @@ def condition_of(noise: Any, snr_db: Any) -> list[str]:
 def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str, Look]) -> Data:
     rows = protocol.source.rows
     names = protocol.table.names
-    denoisers = dict(zip(names, protocol.table.systems["denoiser"], strict=True))
+    sweeps = {name: sweep.denoiser for sweep in analysis.sweeps for name in sweep.lines["system"]}
     shown = thinned(
         {n: looks[n] for n in names}, protocol.pooled, "system", analysis.main_scores[0]
     )
@@ -83,7 +81,7 @@ def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str,
         "systems": [
             {
                 "name": name,
-                "denoiser": denoisers[name],
+                "sweep": sweeps.get(name),
                 "side": analysis.side_information.get(name, ""),
                 "speed": speeds.get(name, {}).get("real_time_factor"),
                 **asdict(look),
@@ -122,9 +120,13 @@ def _cube(lines: pd.DataFrame, digits: int, systems: int) -> Any:
 def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
     """Curves and heat maps. Each point names its protocol and system, for any filter to fill."""
     keys, first = analysis.varied_keys, analysis.main_scores[0]
-    lines = pd.concat(p.pooled.assign(protocol=i) for i, p in enumerate(analysis.protocols))
-    lines = lines[lines["score"] == first.name].reset_index(drop=True)
-    axes = {key: _axis(key, lines[key]) for key in keys}
+    places = {protocol.label: i for i, protocol in enumerate(analysis.protocols)}
+
+    def joined(parts: Iterable[tuple[ProtocolSummary, pd.DataFrame]]) -> pd.DataFrame:
+        lines = pd.concat(own.assign(protocol=places[protocol.label]) for protocol, own in parts)
+        return lines[lines["score"] == first.name].reset_index(drop=True)
+
+    lines = analysis.with_labels(joined((each, each.pooled) for each in analysis.protocols))
 
     def points(part: pd.DataFrame, along: list[str]) -> list[Data]:
         return [
@@ -138,8 +140,8 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
 
     sweeps = []
     for key in keys:
-        denoisers = [sweep.denoiser for sweep in analysis.sweeps if key in sweep.keys]
-        own = lines[lines["denoiser"].isin(denoisers)] if denoisers else lines
+        settings = [(sweep.protocol, sweep.lines) for sweep in analysis.sweeps if key in sweep.keys]
+        own = joined(settings) if settings else lines
         curves = own.assign(curve=settings_names(own, [k for k in keys if k != key]))
         looks = thinned(palette_of(curves, "curve"), curves, "curve", first)
         series = []
@@ -151,7 +153,9 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
             if flat:
                 look["marker"] = ""
             series.append({"name": name, **look, "flat": flat, "points": points(part, [key])})
-        sweeps.append({"axis": axes[key] | {"fromBest": bool(denoisers)}, "series": series})
+        sweeps.append(
+            {"axis": _axis(key, own[key]) | {"fromBest": bool(settings)}, "series": series}
+        )
     maps = []
     if len(keys) == 2:
         both = lines[has_value(lines[keys[0]]) & has_value(lines[keys[1]])]

@@ -14,7 +14,7 @@ from bench.scoring import Score
 from bench.stats.ranks import mean_ranks
 from tests.bench.report.made_up import changed, described, made_up
 
-HOSTILE = r"=a_b & 50% $\x{"
+HOSTILE = r"=a_b & 50% $\x{ Ωλ"
 FUNCTIONS = """
 def louder(noisy, sample_rate, gain=1.0):
     return gain * noisy
@@ -48,7 +48,11 @@ def test_marks_are_corrected_over_the_tables_own_comparisons(stored):
 def test_ranks_are_averaged_within_each_kind_of_score_first():
     scores = [Score(name, name) for name in ("pesq_wb", "stoi", "dnsmos_ovrl")]
     means = pd.DataFrame({"pesq_wb": [3, 2, 1], "stoi": [2, 2, 1], "dnsmos_ovrl": [1, 2, 3]})
-    assert list(mean_ranks(means, scores)) == [(1 + 3) / 2, (1.5 + 2) / 2, (2.5 + 1) / 2]
+    assert list(mean_ranks(means, scores, ["dnsmos_ovrl"])) == [
+        (1 + 3) / 2,
+        (1.5 + 2) / 2,
+        (2.5 + 1) / 2,
+    ]
 
 
 def test_each_format_keeps_names_as_text_and_filters_choose_the_rows(stored, cli):
@@ -65,6 +69,7 @@ def test_a_system_with_failures_gets_no_mean_mark_or_rank(stored):
     run = made_up({"ss": 0.1, "ond": 0.5})
     stored(changed(run, "system == 'ond' and snr_db < 0", pesq_raw=np.nan))
     line = bench.table("run").text.as_frame().loc["OND"]
+    assert "OND has no mean in Raw PESQ" in bench.table("run", "against=ond").text.title
     assert (line["Raw PESQ ↑"], line["Rank ↓"]) == ("24 failed", "\N{EN DASH}")
 
 
@@ -103,6 +108,10 @@ def test_a_figure_has_a_columns_width_and_no_title(stored, x):
         ("table run out=run/scores.csv", "holds a run's rows"),
         ("table run systems=[ss] names=[a,b]", "a name of its own"),
         ("table run nois=car", "noise"),
+        ("table run scores=[]", "scores"),
+        ("table run systems=[]", "systems"),
+        ("table run systems=[ss] against=ss", "no other system"),
+        ("figure run systems=[noisy] x=system out=f.pdf", "no system"),
         ("figure run", "out=FILE"),
         ("figure run x=omega out=f.pdf", "snr_db"),
     ],
@@ -127,3 +136,19 @@ def test_two_functions_with_their_own_options_and_labels_share_a_run(quick, plug
     table = bench.table("run").text.as_frame()
     assert list(table["Params"]) == ["\N{EN DASH}", "48.2k", "\N{EN DASH}"]
     assert float(table["RTF ↓"]["Loud"]) > 0
+
+
+def test_labels_name_checkpoints_and_each_function_has_its_own_answer(quick, plug_in):
+    plug_in(FUNCTIONS + "def net(noisy, sample_rate, checkpoint): return noisy / len(checkpoint)")
+    rest = "denoiser=function limit=2 snrs_db=5 noise.types=[car] metrics=[segsnr] workers=1"
+    own = (
+        "denoiser.target=own.net denoiser.options.checkpoint=a.pt,bb.pt denoiser.label=Small,Large"
+    )
+    assert quick(*own.split(), *rest.split(), "out=run")[0] == 0
+    ticks = bench.figure("run")[0].axes[0].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["Small", "Large"]
+    own = "denoiser.target=own.louder,own.clipped denoiser.label=Loud,Flat"
+    own += " denoiser.options.gain=1,9 denoiser.options.limit=0.001,1"
+    printed = quick(*own.split(), *rest.split(), "out=two")[1]
+    assert "Loud, SegSNR (dB): options.gain=1 is best" in printed
+    assert "Flat, SegSNR (dB): options.limit=" in printed

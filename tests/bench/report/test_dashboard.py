@@ -138,8 +138,35 @@ def test_regressions_are_marked_and_only_comparable_runs_are_joined(visit, cli, 
 def test_a_system_is_judged_against_the_last_run_that_has_it():
     steps = history.of([made_up({"ond": 0.5}), made_up({"ss": 0.1}), made_up({"ond": 0.2})])
     assert not steps[1]["regressions"]
-    assert dict(steps[2]["baselines"]) == {"noisy": 1, "ond": 0}
+    assert {(system, j) for _, system, _, j in steps[2]["baselines"]} == {("noisy", 1), ("ond", 0)}
     assert {(r["system"], r["baseline"]) for r in steps[2]["regressions"]} == {("ond", 0)}
+
+
+def verdict_on(*runs):
+    return history.verdict(history.of(list(runs)), [f"day{i}" for i in range(1, len(runs) + 1)])
+
+
+def only(score, run):
+    return store.Run(run.rows, run.meta | {"scores": {score: run.meta["scores"][score]}})
+
+
+def test_a_run_that_lacks_a_score_hides_no_fall_in_it():
+    good, bad = made_up({"ond": 1.5}), made_up({"ond": -1})
+    text = verdict_on(good, only("accuracy", good), bad)["text"]
+    assert text == "Regression in day3, against day1: ond."
+    assert "cannot be judged" in verdict_on(only("pesq_raw", good), only("accuracy", bad))["text"]
+
+
+def test_a_renamed_system_gets_no_all_clear():
+    verdict = verdict_on(made_up({"ss": 0.1, "ond": 1.5}), made_up({"ss": 0.1, "Ours": -1}))
+    assert not verdict["is_clear"]
+    assert "no run before it has Ours" in verdict["text"]
+
+
+def test_small_steps_down_add_up_to_a_regression():
+    runs = [made_up({"ond": 0.5 - 0.015 * day}) for day in range(5)]
+    assert verdict_on(*runs[:2])["is_clear"]
+    assert verdict_on(*runs)["text"] == "Regression in day5, against day1: ond."
 
 
 def test_means_over_more_mixtures_are_not_joined():

@@ -33,9 +33,10 @@ def test_lower_may_be_better_and_an_edge_is_named():
 
 
 def test_a_setting_that_fails_on_some_rows_is_never_the_best():
-    run = made_up({"ond omega=1": 0, "ond omega=2": 1})
+    run = made_up({"ond omega=0.5": -1, "ond omega=1": 0, "ond omega=2": 1})
     text = first_answer(changed(run, "system == 'ond omega=2' and snr_db < 0", pesq_raw=np.nan))
     assert "omega=1 is best" in text
+    assert "at the largest omega" in text
     assert "Left out, as some rows failed: omega=2." in text
 
 

@@ -37,7 +37,7 @@ const FORMATS = {
   },
   CSV(columns, systems) {
     const head = columns.flatMap(({ label, title, parts }) =>
-      parts ? [label, `${label} low`, `${label} high`, `${label} verdict`] : [title]);
+      parts ? [label, `${label} low`, `${label} high`, `${label} against ${view.reference}`] : [title]);
     const split = ([value, range, verdict]) => range === undefined ? [value] :
       [value.replace("†", ""), ...(range || " to ").split(" to "), verdict];
     const body = systems.map((system) => columns.flatMap((column) => split(partsOf(column, system))));

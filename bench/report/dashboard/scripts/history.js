@@ -1,21 +1,5 @@
 // Across runs: the verdict, each score from run to run, and the regressions.
 
-/** Of all scores, conditions and protocols, so that no filter can make it an all-clear. */
-function verdictText() {
-  const { runs, history } = DATA, newest = runs.at(-1).name, step = history.at(-1);
-  const names = (places) => unique(places.map((i) => runs[i].name)).join(", ");
-  const systems = unique(step.regressions.map((each) => each.system));
-  const more = systems.length > 3 ? ` and ${systems.length - 3} more` : "";
-  const judged = step.baselines.filter(([system]) => system !== NOISY);
-  const earlier = [...history.keys()].slice(0, -1).filter((i) => history[i].regressions.length);
-  const before = earlier.length ? ` Earlier, there was a regression in ${names(earlier)}.` : "";
-  if (systems.length) return `Regression in ${newest}, against ${names(step.regressions.map((each) => each.baseline))}: ${systems.slice(0, 3).join("; ")}${more}.${before}`;
-  if (step.doubts.length) return `Inconclusive: ${newest} has large drops that are not proved.${before}`;
-  if (!judged.length) return `${newest} cannot be judged: no earlier run is comparable and has its systems.${before}`;
-  const against = names(judged.map(([, i]) => i));
-  return earlier.length ? `${newest} is no worse than ${against}.${before}` : `No regression in ${newest}, against ${against}.`;
-}
-
 function acrossRuns() {
   const { runs, history } = DATA, { label } = view.protocol;
   if (!history.length) return null;
@@ -38,8 +22,10 @@ function acrossRuns() {
   const hidden = total(history.map((step) => step.regressions.length)) - admitted.length;
   const axis = { title: "Runs in order of time, with their commits", bare: true,
     labels: runs.map((run) => run.name), below: runs.map((run) => run.commit.replace(/-dirty$/, "*").slice(-12)) };
+  const baselines = history.map((step) => new Map(step.baselines.map((each) => [JSON.stringify(each.slice(0, 3)), each[3]])));
   const pointsOf = ({ name }, score) => runs.map((run, at) => ({
-    at, from: new Map(history[at].baselines).get(name), line: lineOf(protocols[at], name, score),
+    at, from: baselines[at].get(JSON.stringify([label, name, score.tested])),
+    line: lineOf(protocols[at], name, score),
     alarm: alarms.has(JSON.stringify([at, name, score.tested])),
     tip: [run.name, timeText(run), run.commit].filter(Boolean).join(", ") }));
   const change = ({ score, difference, low, high }) => {
@@ -50,13 +36,13 @@ function acrossRuns() {
   const conditions = (each) => [condition(each), each.others.length > 0 && html("details", {},
     html("summary", {}, `and ${each.others.length} more`),
     each.others.map((other) => html("div", {}, `${condition(other)}: `, change(other) || other.verdict)))];
-  // A score with a regression is always drawn, unless another has been chosen.
+  // If no main score has regressed, those that have are drawn too.
   const scores = [...allScores.values()], chosen = chosenScores(scores);
-  const drawn = scores.filter((score) => chosen.includes(score) || (!view.metric && found.some((each) => each.score === score.name)));
+  const hasRegressed = (score) => found.some((each) => each.score === score.name);
+  const drawn = view.metric || chosen.some(hasRegressed) ? chosen : [...chosen, ...scores.filter(hasRegressed)];
   const MOST = 100, text = (title, cell) => ({ title, cell, text: true });
-  const verdict = verdictText();
   return [
-    html("p", { class: verdict.startsWith("No regression") ? "headline" : "headline bad" }, verdict),
+    html("p", { class: DATA.verdict.is_clear ? "headline" : "headline bad" }, DATA.verdict.text),
     caption(`${statisticText()}, ${conditionText(noise, snr) || "each run's noises and SNRs"}. `,
       "Lines join only runs that are comparable. A red ring is a regression against the system's ",
       "last comparable run, in any condition that the filters admit, and a cross is a new failure. ",

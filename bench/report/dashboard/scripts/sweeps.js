@@ -35,9 +35,9 @@ function sweeps() {
       })));
   };
   const fromBest = (point, score) => {
-    const protocol = run.protocols[point.protocol], { denoiser } = protocol.systems[protocol.systemAt.get(point.system)];
-    const best = remembered(protocol, JSON.stringify(["best", denoiser, score.name, view.noise, view.snr]), () =>
-      leaderOf(protocol, protocol.systems.filter((each) => each.denoiser === denoiser).map((each) => each.name), score));
+    const protocol = run.protocols[point.protocol], { sweep } = protocol.systems[protocol.systemAt.get(point.system)];
+    const best = remembered(protocol, JSON.stringify(["best", sweep, score.name, view.noise, view.snr]), () =>
+      leaderOf(protocol, protocol.systems.filter((each) => each.sweep === sweep).map((each) => each.name), score));
     return best && lineOf(protocol, point.system, score, view.noise, view.snr, best);
   };
   const condition = conditionText(view.noise, view.snr) || "all noises and SNRs";
