@@ -21,7 +21,8 @@ class OracleMask(Framing, Lookup):
 
     def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         stft = self.stft(sample_rate)
-        clean = librosa.util.fix_length(mixture.utterance.audio.read(sample_rate), size=len(noisy))
+        assert mixture.reference is not None
+        clean = librosa.util.fix_length(mixture.reference.read(sample_rate), size=len(noisy))
         heard, speech = (stft.analyse(np.pad(x, stft.window)) for x in (noisy, clean))
         gain = wiener_gain(np.abs(speech) ** 2, np.abs(heard - speech) ** 2)
         return stft.overlap_add(heard * gain.astype(np.float32))[stft.window :][: len(noisy)]

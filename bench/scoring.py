@@ -167,6 +167,10 @@ class Scorer(ABC):
     def fit(self) -> Measure:
         """The function that measures samples, or raises `ScoreError` with the reason why not."""
 
+    def rate(self, run_rate: int) -> int:
+        """The rate at which it gets all the audio of a sample."""
+        return run_rate
+
     def obstacle(self, transcript: tuple[str, ...] | None) -> str | None:
         """Why no output can be scored against this transcript, if none can."""
         return None

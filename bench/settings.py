@@ -22,12 +22,13 @@ CACHE_VERSION = "cache_version"
 #: Keys of a configuration file that describe it, and are not parameters.
 DESCRIPTIVE = (
     *("_target_", "name", "about", "licence", "search"),
-    *("default_limit", "default_folds", "default_metrics", CACHE_VERSION),
+    *("default_limit", "default_folds", "default_metrics", "default_sample_rate", CACHE_VERSION),
 )
 LABEL, MIX_BACK, NORMALISER = "label", "mix_back", "normaliser"
+SAMPLE_RATE, NO_DISTORTION = "sample_rate", "none"
 #: Keys that any denoiser or recognizer takes, with their defaults. The harness applies them.
 COMMON_KEYS: dict[str, dict[str, Any]] = {
-    "denoiser": {LABEL: None, MIX_BACK: 0},
+    "denoiser": {LABEL: None, MIX_BACK: 0, SAMPLE_RATE: None},
     "recognizer": {NORMALISER: "auto"},
 }
 
@@ -77,14 +78,17 @@ def common_key(config: Config, group: str, key: str, hint: Any) -> Any:
 
 def build(config: Config, group: str) -> Any:
     """Call the class that `_target_` names, with the other keys as its arguments."""
-    where = f"{group}={config.get('name')}"
+    where = group if "." in group else f"{group}={config.get('name')}"
     if "_target_" not in config:
         raise BenchError(f"{where}: its file needs a _target_, the dotted name of a class")
     cls = locate(config["_target_"], where)
+    values = parameters(config, group)
     for key in COMMON_KEYS.get(group, ()):
         if key in config and key in inspect.signature(cls).parameters:
-            raise BenchError(f"{where}: every {group} has the key {key}, so rename your own")
-    return construct(cls, parameters(config, group), f"{group}.", where)
+            if key != SAMPLE_RATE:  # To a class, that one can mean nothing else.
+                raise BenchError(f"{where}: every {group} has the key {key}, so rename your own")
+            values[key] = config[key]
+    return construct(cls, values, f"{group}.", where)
 
 
 def construct(cls: Any, values: Config, prefix: str, where: str = "") -> Any:

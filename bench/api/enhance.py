@@ -85,7 +85,7 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
 
     @cache
     def trained(rate: int) -> Model:
-        data = replace(selection, sample_rate=rate).training_data()  # type: ignore[arg-type]
+        data = replace(selection, sample_rate=rate).training_data()
         if selection.folds and not data.manifest.split("train"):  # Nothing is tested here.
             clean = [each for each in data.manifest.utterances if each.is_clean]
             everything = tuple(replace(each, split="train") for each in clean)
@@ -97,7 +97,7 @@ def _models(system: System, selection: Selection, cache_folder: Path) -> Callabl
     def model_at(rate: int) -> Model:
         if system.denoiser.learns_from:
             return trained(working_rate(rate))
-        return Model(system, Training(rate if system.may_shift else working_rate(rate)))
+        return Model(system, Training(system.rate(rate)), rate)
 
     return model_at
 

@@ -1,7 +1,7 @@
 """`bench.evaluate`: the user's own callables, and built-in denoisers, on arrays or on a corpus."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -19,7 +19,7 @@ from bench.errors import BenchError, refuse
 from bench.outside.live_function import LiveFunction, live_system
 from bench.pipeline.plan import Plan, label_of, plan_run, system_of
 from bench.pipeline.run import Pipeline
-from bench.settings import MIX_BACK, Job
+from bench.settings import MIX_BACK, SAMPLE_RATE, Job
 from bench.systems import INPUT, System
 
 #: A function `f(noisy, sample_rate) -> audio`, or the name of a built-in denoiser.
@@ -28,6 +28,7 @@ Denoising = Callable[..., Any] | str
 #: The keys that mean something when the arrays take the place of a corpus.
 ARRAY_KEYS = (
     *("denoiser", "noise", "training_speech", "recognizer", "metrics", "seed", "sample_rate"),
+    *("distortions", "distortion"),
     *("resample", "out", "cache", "cache_audio_gb", "workers", "device", "dask"),
 )
 _ARRAYS = Origin(corpus="arrays", noise=READY_MADE, split="test", synthetic=False)
@@ -92,7 +93,7 @@ def evaluate(
     plan = plan_run(
         jobs,
         pipeline.options.cache_folder,
-        systems_of=partial(_systems_of, built),
+        systems_of=partial(_systems_of, built, arguments.keys),
         dataset_of=audio.dataset_of,
         recorded_keys=audio.recorded_keys,
     )
@@ -164,7 +165,11 @@ def _own_overrides(
     own = []
     if built_in := [system for system in systems.values() if isinstance(system, str)]:
         own.append(f"denoiser={','.join(map(repr, built_in))}")
-    elif keys := [key for key in arguments.keys if re.match(rf"denoiser\.(?!{MIX_BACK}$)", key)]:
+    elif keys := [
+        key
+        for key in arguments.keys
+        if re.match(rf"denoiser\.(?!({MIX_BACK}|{SAMPLE_RATE})$)", key)
+    ]:
         raise BenchError(f"{keys[0]} is for a built-in denoiser, and none is among the systems")
     if metrics is not None:
         if "metrics" in arguments.keys:
@@ -181,13 +186,20 @@ def _refuse_without_noisy(**arguments: object) -> None:
         raise BenchError(f"{given[0]} belongs to arrays: add noisy=[...], the audio to denoise")
 
 
-def _systems_of(systems: Mapping[str, System | str], job: Job) -> Iterator[System]:
-    """Those built-in denoisers that this job sets, and every callable with its `mix_back`."""
-    config, key = job.config["denoiser"], f"denoiser.{MIX_BACK}"
+def _systems_of(
+    systems: Mapping[str, System | str], asked: Collection[str], job: Job
+) -> Iterator[System]:
+    """Those built-in denoisers that this job sets, and every callable with its common keys."""
+    config = job.config["denoiser"]
+    common = {key: config[key] for key in (MIX_BACK, SAMPLE_RATE) if f"denoiser.{key}" in asked}
+    swept = {
+        key: x
+        for key, x in job.swept.items()
+        if key.removeprefix("denoiser.") in common and "." in key
+    }
     for label, system in systems.items():
         if isinstance(system, System):
-            swept = {key: job.swept[key]} if key in job.swept else {}
-            own = {**system.config, **({MIX_BACK: config[MIX_BACK]} if MIX_BACK in config else {})}
+            own = {**system.config, **common}
             yield replace(system, label=label_of(label, swept), config=own, swept=swept)
         elif system == config["name"]:
             yield system_of(job, label)

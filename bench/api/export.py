@@ -76,7 +76,9 @@ def export(
 
     defaults = sweep.single_job(arguments.only(*_RUN_KEYS), "export").config
     pipeline = Pipeline(defaults)
-    allowed = None if trust else arguments.catalogue.targets("corpus", "noise", "denoiser")
+    allowed = (
+        None if trust else arguments.catalogue.targets("corpus", "noise", "denoiser", "distortion")
+    )
     systems = {label: entry["config"] for label, entry in stored.meta["systems"].items()}
     files = _Files(folder)
     for protocol in store.Run(chosen, stored.meta).protocols:
@@ -85,7 +87,8 @@ def export(
             or "baseline" in stored.meta
         ):
             raise BenchError(f"{run} does not say where its audio is: export needs a corpus's run")
-        replay = Replay({**defaults, **config}, systems, pipeline.options.cache_folder, allowed)
+        config = {**defaults, **config, "sample_rate": protocol.record["sample_rate"]}
+        replay = Replay(config, systems, pipeline.options.cache_folder, allowed)
         # Every recognizer heard the same audio.
         settings = {k: v for k, v in protocol.settings.items() if not k.startswith("recognizer")}
         for index, row in protocol.rows.to_dict("index").items():

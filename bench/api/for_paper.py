@@ -134,7 +134,7 @@ def _chosen(run: str | Path, filters: Arguments, own_keys: list[str]) -> Analysi
     columns = {key_name(key): key for key in analysis.run.swept}
     values = {columns.get(key_of(w), key_of(w)): w.partition("=")[2] for w in filters.overrides}
     for key in values.keys() - set(analysis.run.rows.columns):
-        raise unknown("key", key, [*own_keys, "noise", "snr_db", *analysis.run.swept])
+        raise unknown("key", key, [*own_keys, "noise", "snr_db", "distortion", *analysis.run.swept])
     if values:
         # The input has none of a denoiser's settings, and is kept whatever they are.
         of_input = {

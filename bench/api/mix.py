@@ -12,13 +12,13 @@ from bench.corpus.labels import SYNTHETIC_NOISE, SYNTHETIC_SPEECH, are_synthetic
 from bench.corpus.selection import Selection
 from bench.errors import BenchError
 from bench.files import check_free, write_file
-from bench.outside.folder import file_stem
+from bench.outside.folder import TAG_LENGTH, file_stem
 from bench.pipeline import progress
 from bench.settings import from_config
 from bench.store.spreadsheet import csv_text
 
 KEYS = (
-    *("corpus", "noise", "test_noises", "snrs_db"),
+    *("corpus", "noise", "test_noises", "snrs_db", "distortions", "distortion"),
     *("split", "limit", "folds", "seed", "sample_rate"),
 )
 MANIFEST = "mixtures.csv"
@@ -43,12 +43,22 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
         for mixture in dataset.mixtures:
             utterance, noisy = mixture.utterance, f"noisy/{file_stem(mixture)}.wav"
             write_float(folder / noisy, mixture.audio.read(rate), rate, label)
+            reference = clean.get(utterance.name, "")
+            if mixture.early:  # Each room gives a reference of its own.
+                reference = (
+                    f"{reference.removesuffix('.wav')}_{mixture.early.digest[:TAG_LENGTH]}.wav"
+                )
+                write_float(folder / reference, mixture.early.read(rate), rate, label)
             paths = {
-                "clean": clean.get(utterance.name, ""),
+                "clean": reference,
                 "noisy": noisy,
                 "speaker": utterance.speaker,
             }
-            condition = {"noise": mixture.noise, "snr_db": mixture.snr_db}
+            condition = {
+                "noise": mixture.noise,
+                "snr_db": mixture.snr_db,
+                "distortion": mixture.distortion,
+            }
             rows.append({**paths, **condition, "transcript": " ".join(utterance.words or ())})
             bar.advance()
     manifest = pd.DataFrame(rows)

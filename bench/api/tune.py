@@ -121,9 +121,9 @@ def _development(config: Config, budget: Budget, cache_folder: Path) -> tuple[Pr
     protocol = Protocol.of({**config, "metrics": [metrics[budget.score]]}, [dataset], cache_folder)
     if protocol.left_out:
         raise BenchError(protocol.left_out[0])
-    if budget.score == "pesq_wb" and dataset.rate < 16000:
-        raise BenchError("no pesq_wb: it needs 16 kHz")
     [scorer] = protocol.scorers
+    if budget.score == "pesq_wb" and scorer.rate(dataset.rate) < 16000:
+        raise BenchError("no pesq_wb: it needs 16 kHz")
     return protocol, next(score for score in scorer.scores if score.name == budget.score)
 
 

@@ -8,6 +8,8 @@ from denoisers.base import TINY, Audio, Matrix
 
 #: Codecs, resamplers and programs that work in frames change a length by less than this.
 LENGTH_TOLERANCE_S = 0.1
+#: Audio is mixed and scored at its own rate, between these two.
+LOWEST_RUN_RATE, HIGHEST_RUN_RATE = 8000, 48000
 #: A channel whose correlation with the leading one is under this is wired the other way round.
 _OPPOSITE = -0.5
 #: So many samples from its start show a channel's phase against a reference.
@@ -21,7 +23,7 @@ def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
 
 
 def working_rate(sample_rate: int) -> int:
-    """The rate at which audio is denoised and scored: PESQ knows only 8 and 16 kHz."""
+    """The rate for whatever knows only 8 and 16 kHz, as PESQ and our own denoisers do."""
     return 16000 if sample_rate >= 16000 else 8000
 
 

@@ -27,7 +27,7 @@ Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
 Keys (commas sweep any of them into one table)
   denoiser=ss,ond,vadnd                    denoiser.alpha_h=0,0.5,1
   corpus=fsdd corpus.root=DIR              noise=folder noise.root=DIR
-  snrs_db=[0,5]  limit=20  seed=0          metrics=[pesq,segsnr,stoi,wer]
+  snrs_db=[0,5]  distortions=[none,opus]   metrics=[pesq,segsnr,stoi,wer]  limit=20  seed=0
   corpus=kaldi  recognizer=whisper         workers=2  split=dev  out=DIR  cache=DIR
   --cfg             print the resolved configuration, with every key, and stop
   --config-dir DIR  also look for your own denoiser/NAME.yaml, corpus/NAME.yaml, ... there

@@ -7,6 +7,7 @@ HEADINGS = {
     "denoiser": "denoiser=NAME",
     "corpus": "corpus=NAME",
     "noise": "noise=NAME",
+    "distortion": "distortions=[none,NAME,NAME+NAME,...]",
     "recognizer": "recognizer=NAME",
     "metric": "metrics=[NAME,...]",
     "experiment": "experiment=NAME",

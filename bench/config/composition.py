@@ -1,6 +1,7 @@
 """One configuration as plain data: Hydra composes its files, and its keys are then set."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import hydra
@@ -9,8 +10,8 @@ from omegaconf import OmegaConf
 
 from bench.config.catalogue import CONF, Catalogue, read_yaml
 from bench.config.overrides import Axis
-from bench.errors import BenchError
-from bench.settings import CACHE_VERSION, COMMON_KEYS, DESCRIPTIVE
+from bench.errors import BenchError, unknown
+from bench.settings import CACHE_VERSION, COMMON_KEYS, DESCRIPTIVE, NO_DISTORTION
 
 Tree = dict[str, Any]
 
@@ -33,7 +34,11 @@ def compose(catalogue: Catalogue, choices: dict[str, str]) -> Tree:
     config: Any = OmegaConf.to_container(composed)
     for group, name in choices.items():
         config[group]["name"] = name
-    return dict(config)
+    distortions = catalogue.choices("distortion").items()
+    return {
+        **config,
+        "distortion": {name: _loaded(path) | {"name": name} for name, path in distortions},
+    }
 
 
 def _quoted(text: str) -> str:
@@ -43,6 +48,8 @@ def _quoted(text: str) -> str:
 def assign(config: Tree, axis: Axis, value: Any) -> bool:
     """Set a key, and return whether the configuration has it. Any key may go under `options`."""
     holder, (*path, last) = holder_of(config, axis.key), axis.key.split(".")
+    if axis.key == "distortion":
+        raise BenchError(f"the key is distortions, as in distortions=[none,{value}]")
     if len(path) == 1 and last == "name":
         raise BenchError(f"{axis.key} is the name of the chosen file: use {path[0]}=NAME")
     common = COMMON_KEYS.get(".".join(path))
@@ -72,16 +79,30 @@ def dotted_keys(config: Tree, prefix: str = "") -> Iterator[str]:
 
 
 def resolve(config: Tree, catalogue: Catalogue) -> Tree:
-    """Fill in the interpolations, and put each metric's file in the place of its name."""
+    """Fill in interpolations, put each metric's file for its name, and drop unused distortions."""
     resolved: Any = OmegaConf.to_container(OmegaConf.create(config), resolve=True)
     names = dict.fromkeys(map(str, resolved["metrics"] or []))
+    chains = resolved["distortions"] or []
+    resolved["distortions"] = [
+        str(each).replace(" ", "") for each in ([chains] if isinstance(chains, str) else chains)
+    ]
+    used = [name for chain in resolved["distortions"] for name in chain.split("+")]
+    for name in used:
+        if name not in (known := [NO_DISTORTION, *resolved["distortion"]]):
+            raise unknown("distortion", name, known)
+    resolved["distortion"] = {k: v for k, v in resolved["distortion"].items() if k in used}
     return {**resolved, "metrics": [_metric(name, catalogue) for name in names]}
+
+
+def _loaded(path: Path) -> Tree:
+    read_yaml(path)  # For its messages. OmegaConf reads numbers as it does in all other files.
+    content: Any = OmegaConf.to_container(OmegaConf.load(path))
+    return dict(content)
 
 
 def _metric(name: str, catalogue: Catalogue) -> Tree:
     path = catalogue.file("metric", name)
-    read_yaml(path)  # For its messages. OmegaConf reads numbers as it does in all other files.
-    content: Any = OmegaConf.to_container(OmegaConf.load(path))
+    content = _loaded(path)
     scores = content.get("scores")
     if not (
         isinstance(scores, dict) and scores and all(isinstance(s, dict) for s in scores.values())

@@ -15,9 +15,11 @@ MAX_JOBS = 10_000
 #: Keys of which a run has one value.
 UNSWEPT = ("out", "cache", "cache_audio_gb", "workers", "dask", "shards", "resample", "device")
 #: Keys that take a list, where commas without brackets can only mean that list.
-LISTS = ("snrs_db", "metrics", "noise.types", "test_noises")
+LISTS = ("snrs_db", "metrics", "noise.types", "test_noises", "distortions")
 #: Keys whose values are taken as typed, with any commas, brackets or accents.
-LITERAL = r"out|cache|dask|training_speech|\w+\.(root|command)|corpus\.(path|clean|noisy)"
+LITERAL = (
+    r"out|cache|dask|training_speech|(distortion\.)?\w+\.(root|command)|corpus\.(path|clean|noisy)"
+)
 
 
 @dataclass(frozen=True)

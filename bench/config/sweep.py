@@ -112,8 +112,9 @@ class _Expansion:
                 given[axis.key] = value
         # No code reads a key that is added at the top. It can serve only in an interpolation.
         added = {key for key in given if "." not in key and key not in self.on_offer}
-        self.used |= {key for key in given if key not in added or f"${{{key}" in str(config)}
         resolved = composition.resolve(config, self.arguments.catalogue)
+        given = {k: v for k, v in given.items() if composition.holder_of(resolved, k) is not None}
+        self.used |= {key for key in given if key not in added or f"${{{key}" in str(config)}
         metrics = [metric["name"] for metric in resolved["metrics"]]
         # What only another sweep sets stands at its default, so that equal settings look equal.
         given = _values_of(resolved | {"metrics": metrics}, swept) | given
@@ -132,6 +133,8 @@ class _Expansion:
             files = self.arguments.catalogue.choices(parent) if parent in GROUPS else {}
             owners = [name for name, path in files.items() if last in read_yaml(path)]
             siblings = [name for name in self.on_offer if name.rpartition(".")[0] == parent]
+            if key in self.on_offer and parent.startswith("distortion."):
+                raise BenchError(f"{key} needs distortions=[{key.split('.')[1]}]")
             if owners:
                 here = f". The keys here are {', '.join(siblings)}" if siblings else ""
                 raise BenchError(f"{key} needs {parent}={' or '.join(owners)}{here}")

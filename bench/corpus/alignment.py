@@ -37,14 +37,27 @@ class Shift:
         return (-audio if self.inverted else audio)[max(self.lag, 0) :]
 
 
-def align(anchors: list[Audio], audio: Audio, sample_rate: int) -> tuple[Audio, Shift | None]:
-    """The audio in line with the anchors, and its shift. That is None if it resembles no anchor."""
-    shift = checked_shift(anchors, audio, sample_rate)
+def align(
+    anchors: list[Audio], audio: Audio, sample_rate: int, *, to_closest: bool = False
+) -> tuple[Audio, Shift | None]:
+    """The audio in line with the anchors, and its shift. That is None if it resembles no anchor.
+
+    The first anchor that it matches decides or, with `to_closest`, the one that it is most like.
+    """
+    tried = sorted(anchors, key=lambda x: -_likeness(x, audio)) if to_closest else anchors
+    shift = checked_shift(tried, audio, sample_rate)
     length, undone = len(anchors[-1]), shift or Shift()
     audio = undone.undo(audio)
     if undone.lag or len(audio) < length - LAST_FRAME_S * sample_rate:
         audio = filled(audio, anchors[0], length, sample_rate, lead=max(-undone.lag, 0))
     return audio, shift
+
+
+def _likeness(anchor: Audio, audio: Audio) -> float:
+    """The peak of their correlation, in units that are the same for every anchor."""
+    from scipy.signal import correlate
+
+    return float(np.abs(correlate(audio, anchor / rms(anchor), method="fft")).max())
 
 
 def checked_shift(anchors: list[Audio], audio: Audio, sample_rate: int) -> Shift | None:
@@ -111,7 +124,9 @@ def _by_waveform(anchor: Audio, audio: Audio, sample_rate: int) -> Shift | None:
     cross = scipy.fft.rfft(audio, size) * scipy.fft.rfft(anchor, size).conj()
     # Whitening, or the peaks one pitch period away would rival the true one.
     lags = _lags(len(anchor), len(audio))
-    whitened = np.abs(scipy.fft.irfft(cross / (np.abs(cross) ** 0.8 + 1e-9), size))[lags]
+    # At high rates most of the band may be empty, and its whitened rounding would tip the peak.
+    floor = (1e-3 * np.abs(cross).mean()) ** 0.8 if sample_rate > 16000 else 1e-9
+    whitened = np.abs(scipy.fft.irfft(cross / (np.abs(cross) ** 0.8 + floor), size))[lags]
     peak, width = int(whitened.argmax()), round(_PEAK_WIDTH_S * sample_rate)
     elsewhere = np.delete(whitened, slice(max(peak - width, 0), peak + width + 1))
     if not whitened[peak] > _CLEAR_PEAK * elsewhere.max(initial=0):

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from bench.audio import Clip, working_rate
+from bench.audio import Clip, resample
 from bench.corpus.kaldi_pipes import source_of
 from bench.corpus.manifest import Corpus, Manifest, Utterance
 from bench.corpus.segments import ListedFiles, as_manifest, seconds
 from bench.corpus.text import Entry, read_entries, words_of
 from bench.errors import BenchError, refuse
+from denoisers.base import Audio
 
 Value = TypeVar("Value")
 
@@ -98,6 +99,16 @@ def _read(
     return found
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Resampled(Clip):
+    """A file whose pipe lowers its rate. Nothing may hear the band that the pipe takes out."""
+
+    rate: int
+
+    def decode(self) -> tuple[Audio, int]:
+        return resample(*super().decode(), self.rate), self.rate
+
+
 def _whole(rest: str, files: ListedFiles) -> Clip:
     """The recording in a line of wav.scp."""
     if not rest:
@@ -105,13 +116,8 @@ def _whole(rest: str, files: ListedFiles) -> Clip:
     source = source_of(rest)
     path = files.find(source.file)
     header = files.header(path)
-    if source.sample_rate and source.sample_rate < min(
-        working_rate(header.sample_rate), header.sample_rate
-    ):
-        raise BenchError(
-            f"this pipe narrows the audio to {source.sample_rate} Hz, and pipes are never run. "
-            "Name the file alone, and add sample_rate=8000"
-        )
+    if source.sample_rate and source.sample_rate < header.sample_rate:
+        return _Resampled(path, channel=source.channel, rate=source.sample_rate)
     return Clip(path, channel=source.channel)
 
 

@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
 from typing import Any, Protocol, overload
@@ -14,6 +14,7 @@ from bench.audio import Clip
 from bench.corpus.text import plain_words
 from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
+from bench.settings import NO_DISTORTION
 from denoisers.base import Audio
 
 #: `adapt` holds recordings of test speakers that only speaker-dependent models may train on.
@@ -58,12 +59,20 @@ class Utterance:
 
 @dataclass(frozen=True)
 class Mixture:
-    """What a denoiser hears. `snr_db` is infinite for clean speech and None when unknown."""
+    """What a denoiser hears. `snr_db` is infinite for clean speech and None when unknown.
+
+    In a room, `early` is the speech with its early reflections. `code` is a hash of the code of the
+    distortions, which the cache must know of, and which is no part of the mixture's name.
+    """
 
     utterance: Utterance
     noise: str
     snr_db: float | None
     audio: Signal
+    _: KW_ONLY
+    distortion: str = NO_DISTORTION
+    early: Signal | None = None
+    code: str = ""
 
     @cached_property
     def digest(self) -> str:
@@ -71,14 +80,15 @@ class Mixture:
 
     @property
     def reference(self) -> Signal | None:
-        """The clean speech, if it is known."""
-        return self.utterance.audio if self.utterance.is_clean else None
+        """What an output should be, if that is known."""
+        return (self.early or self.utterance.audio) if self.utterance.is_clean else None
 
     @property
     def name(self) -> str:
         """A relative path, without a suffix, that is unique within a run."""
         level = "" if self.snr_db in (None, float("inf")) else f"_{self.snr_db:g}dB"
-        return f"{self.noise}{level}/{self.utterance.name}".removeprefix("/")
+        distortion = "" if self.distortion == NO_DISTORTION else f"_{self.distortion}"
+        return f"{self.noise}{level}{distortion}/{self.utterance.name}".removeprefix("/")
 
 
 def without_reference(utterance: Utterance, noise: str = "noisy") -> Mixture:
@@ -174,6 +184,9 @@ class Recordings(Sequence[Audio]):
     @cached_property
     def digest(self) -> str:
         return fingerprint(self.signals, self.sample_rate, self.transcripts)
+
+    def at(self, sample_rate: int) -> "Recordings":
+        return self if sample_rate == self.sample_rate else replace(self, sample_rate=sample_rate)
 
     def __len__(self) -> int:
         return len(self.signals)

@@ -6,12 +6,13 @@ from math import inf, isnan
 from pathlib import Path
 from typing import Literal
 
-from bench.audio import working_rate
+from bench.audio.signals import HIGHEST_RUN_RATE, LOWEST_RUN_RATE, working_rate
 from bench.corpus.dataset import READY_MADE, Dataset, Origin, by_speaker, unmixed
+from bench.corpus.distorted import Chain
 from bench.corpus.folds import in_folds
 from bench.corpus.labels import are_synthetic
 from bench.corpus.manifest import Manifest, Mixture, Signal, Utterance, check, spread
-from bench.corpus.mixing import mix
+from bench.corpus.mixing import Mixed, mix
 from bench.corpus.noise import Noises
 from bench.corpus.ready_made import check_pairs
 from bench.corpus.training_data import TrainingData
@@ -31,24 +32,42 @@ class Selection:
     corpus: Config
     noise: Config
     snrs_db: tuple[float, ...]
+    distortions: tuple[str, ...]
+    #: The settings of each distortion that `distortions` names.
+    distortion: Config
     test_noises: tuple[str, ...] | None
     split: Literal["test", "dev"]
     limit: int | None
     folds: int | None
     seed: int
-    sample_rate: Literal[8000, 16000] | None
+    sample_rate: int | None
     training_speech: Path | None
 
     def __post_init__(self) -> None:
         require(self, "seed", 0, 2**32 - 1)
         if self.limit is not None:
             require(self, "limit", 1)
+        if self.sample_rate is not None:
+            require(self, "sample_rate", LOWEST_RUN_RATE, HIGHEST_RUN_RATE)
         if self.folds is not None:
             require(self, "folds", 2, 1000)
         if not self.snrs_db or any(isnan(s) or (abs(s) > 100 and s != inf) for s in self.snrs_db):
             raise BenchError("snrs_db needs values from -100 to 100, or inf for clean speech")
         build(self.corpus, "corpus")
         build(self.noise, "noise")
+        if not self._chains():
+            raise BenchError("distortions=[] leaves nothing to score. For none, say [none]")
+
+    def _chains(self) -> list[Chain]:
+        chains = (Chain.of(text, self.distortion) for text in self.distortions)
+        return list({chain.name: chain for chain in chains}.values())
+
+    def _distorted(self, mixtures: list[Mixture], rate: int) -> list[Mixture]:
+        """Ordered as before, with each utterance's distortions next to each other."""
+        if len(mixtures) * len(chains := self._chains()) > MAX_MIXTURES:
+            raise BenchError(f"this is over the limit of {MAX_MIXTURES:,} mixtures: set a limit")
+        each = [chain.applied(mixtures, self.split, self.seed, rate) for chain in chains]
+        return [mixture for alike in zip(*each, strict=True) for mixture in alike]
 
     @property
     def code(self) -> tuple[str, ...]:
@@ -69,6 +88,9 @@ class Selection:
         if self.corpus.get("add_noise") is False and not data.noises.synthetic:
             note = "No noise was added: `noise` only trains. To add it, set corpus.add_noise=true."
             data.manifest = replace(manifest, notes=(*manifest.notes, note))
+        if narrow := _narrow_noises(mixtures, data.sample_rate):
+            note = f"These noises lack the top of the run's band: {', '.join(narrow)}."
+            data.manifest = replace(data.manifest, notes=(*data.manifest.notes, note))
         if not any(each.is_clean for each in utterances) and inf in self.snrs_db:
             raise BenchError("inf in snrs_db stands for the clean speech, and this corpus has none")
         if self.folds and not all(each.is_clean for each in manifest.utterances):
@@ -82,6 +104,7 @@ class Selection:
         synthetic = synthetic or are_synthetic(mixtures, with_own_noise=False)
         origin = Origin(self.corpus["name"], noise, self.split, synthetic)
         rate = data.sample_rate
+        mixtures = self._distorted(mixtures, rate)
         return Dataset(mixtures, utterances, rate, self.seed, data, origin, self.code, folds)
 
     def given(self, mixtures: list[Mixture], origin: Origin) -> Dataset:
@@ -90,6 +113,7 @@ class Selection:
         data = self._training_data(Manifest(()), utterances)
         check_pairs(mixtures, data.sample_rate)
         origin = replace(origin, synthetic=are_synthetic(mixtures, with_own_noise=True))
+        mixtures = self._distorted(mixtures, data.sample_rate)
         return Dataset(mixtures, utterances, data.sample_rate, self.seed, data, origin, self.code)
 
     def training_data(self) -> TrainingData:
@@ -166,6 +190,11 @@ class Selection:
         return {name for name in noises if name.lower() in wanted}
 
 
+def _narrow_noises(mixtures: list[Mixture], rate: int) -> list[str]:
+    rates = {m.noise: m.audio.noise.sample_rate for m in mixtures if isinstance(m.audio, Mixed)}
+    return [f"{name} ({own / 1000:g} kHz)" for name, own in rates.items() if own < 0.9 * rate]
+
+
 def _subset(utterances: list[Utterance], noise_number: int) -> list[Utterance]:
     """In a corpus with subsets, each noise has its own utterances, as in AURORA-2."""
     subsets = sorted({utterance.subset for utterance in utterances})
@@ -174,7 +203,10 @@ def _subset(utterances: list[Utterance], noise_number: int) -> list[Utterance]:
 
 
 def _shared_rate(side: str, recordings: dict[str, Signal]) -> int:
-    """Scores at two rates are not comparable, and one stray file must not move all the others."""
+    """The highest of their rates, so that no band is lost.
+
+    Narrowband and wideband scores are not comparable, and one stray file must not move all others.
+    """
     by_rate = defaultdict(list)
     for name, recording in recordings.items():
         by_rate[working_rate(recording.sample_rate)].append(name)
@@ -187,4 +219,5 @@ def _shared_rate(side: str, recordings: dict[str, Signal]) -> int:
             f"the {side} recordings have mixed sample rates: {', and '.join(groups)}. "
             "Choose one for all with sample_rate=8000 or sample_rate=16000"
         )
-    return next(iter(by_rate))
+    highest = max(recording.sample_rate for recording in recordings.values())
+    return min(max(highest, LOWEST_RUN_RATE), HIGHEST_RUN_RATE)

@@ -21,6 +21,7 @@ from bench.corpus.ready_made import ReadyMade
 from bench.corpus.table_rows import COLUMNS, SPLIT_NAMES, Row, read_rows, split_column
 from bench.corpus.text import words_of
 from bench.errors import refuse
+from bench.settings import NO_DISTORTION
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Table(Corpus):
                 faults.append(f"row {earlier} gives this file another speaker, split or transcript")
             names = [first.name] if earlier == number or not row.get("noisy") else []
             if row.get("noisy"):
-                mixtures.append(self._mixture(first, row, faults))
+                distortion = row.get("distortion", "").lower() or NO_DISTORTION
+                mixtures.append(replace(self._mixture(first, row, faults), distortion=distortion))
                 names.append(mixtures[-1].name)
             elif ready_made and utterance.split in ("dev", "test"):
                 faults.append("no noisy file, though other rows have one")

@@ -25,7 +25,7 @@ FAILING = ("worse", "newly failing", "missing")
 MARGIN_POOLED, MARGIN_IN_A_CONDITION = 1, 3
 #: So many least effects make a drop in a single condition large enough to leave a doubt.
 LARGE_IN_A_CONDITION = 10
-_LABELS = ["protocol", "system", "score", "condition", "noise", "snr_db", "pooled"]
+_LABELS = ["protocol", "system", "score", "condition", "noise", "snr_db", "distortion", "pooled"]
 _JUDGED = ["min_effect", "p_adjusted", "verdict", "unproven"]
 _COLUMNS = [*_LABELS, *NUMBERS, *ROW_COUNTS, *_JUDGED]
 _SPEED = ["system", "baseline", "run", "ratio", "too_slow"]

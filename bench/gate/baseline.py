@@ -14,7 +14,16 @@ from bench.store import Run
 FILES = (RUN_FILE, store.ROWS_FILE)
 _UNUSED_COLUMNS = ["side_information", "recognized", "output"]
 _UNUSED_META = ("command", "timings")
-_CONFIG = ("seed", "snrs_db", "limit", "folds", "metrics", "recognizer", "training_speech")
+_CONFIG: tuple[str, ...] = (
+    "seed",
+    "snrs_db",
+    "limit",
+    "folds",
+    "metrics",
+    "recognizer",
+    "training_speech",
+)
+_CONFIG += ("distortions",)
 
 
 def reduced(run: Run) -> Run:
@@ -25,11 +34,13 @@ def reduced(run: Run) -> Run:
 
 
 def _config(config: dict[str, Any]) -> dict[str, Any]:
-    data = {
-        group: {key: value for key, value in config[group].items() if key not in PLACES}
-        for group in ("corpus", "noise")
-        if group in config
+    def without_places(group: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in group.items() if key not in PLACES}
+
+    data: dict[str, Any] = {
+        group: without_places(config[group]) for group in ("corpus", "noise") if group in config
     }
+    data["distortion"] = {k: without_places(v) for k, v in config.get("distortion", {}).items()}
     return data | {key: config[key] for key in _CONFIG if key in config}
 
 

@@ -10,12 +10,12 @@ import pandas as pd
 
 from bench.gate.settings import PLACES, changes
 from bench.scoring import Score
-from bench.settings import DESCRIPTIVE
+from bench.settings import DESCRIPTIVE, NO_DISTORTION
 from bench.stats.groups import subtract
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.stats.pairing import PairedTable, pair
 from bench.store import Run
-from bench.store.run import SEED, ProtocolRows, distinct
+from bench.store.run import DISTORTION, SEED, ProtocolRows, distinct
 
 # Not the speaker: `score` takes that from the name of the folder, which may have moved.
 PAIRING_COLUMNS = ["utterance", "noise", "snr_db"]
@@ -80,7 +80,9 @@ class Side:
         """Such as "sp01 (car, 5 dB)"."""
         mixture = self.table.mixtures.iloc[place]
         snr = f"{mixture['snr_db']:g} dB" if np.isfinite(mixture["snr_db"]) else ""
-        condition = ", ".join(filter(None, [mixture["noise"], snr])) if with_condition else ""
+        distortion = "" if mixture[DISTORTION] == NO_DISTORTION else mixture[DISTORTION]
+        parts = [mixture["noise"], snr, distortion] if with_condition else []
+        condition = ", ".join(filter(None, parts))
         return f"{mixture['utterance']} ({condition})" if condition else str(mixture["utterance"])
 
 
@@ -102,7 +104,7 @@ class Match:
     def mixtures(self) -> Codes:
         """For each mixture of the baseline, its place in the run or -1."""
         old, new = self.old.table.mixtures, self.new.table.mixtures
-        columns = PAIRING_COLUMNS
+        columns = [*PAIRING_COLUMNS, DISTORTION]
         if len(self.old.seeds) > 1 or len(self.new.seeds) > 1:
             old = old if SEED in old else old.assign(seed=self.old.seeds[0])
             new = new if SEED in new else new.assign(seed=self.new.seeds[0])
@@ -162,6 +164,9 @@ class Match:
     def _regenerated(self, chosen: Flags) -> bool:
         """Generated noise has another hash where a machine rounds otherwise, but equal scores."""
         if any(side.record.get("noise") != "synthetic" for side in (self.old, self.new)):
+            return False
+        old, new = _distortion_settings(self.old), _distortion_settings(self.new)
+        if any(old[key] != new[key] for key in old.keys() & new.keys()):
             return False
         if not np.isfinite(self.old.table.mixtures["snr_db"][chosen]).all():
             return False
@@ -250,10 +255,21 @@ def _test_settings(side: Side, other: Side) -> dict[str, Any]:
     return settings
 
 
+def _distortion_settings(side: Side) -> dict[str, Any]:
+    return {
+        f"distortion.{name}.{key}": value
+        for name, config in side.config.get("distortion", {}).items()
+        for key, value in config.items()
+        if key not in PLACES + DESCRIPTIVE
+    }
+
+
 def _data_settings(side: Side) -> dict[str, Any]:
     """What may explain other audio. The same audio under other names is the same test."""
     settings = {key: side.record.get(key) for key in ("corpus", "noise", "split")}
     for group in "corpus", "noise":
         config = side.config.get(group, {})
         settings |= {f"{group}.{k}": v for k, v in config.items() if k not in PLACES + DESCRIPTIVE}
+    settings["distortions"] = side.config.get("distortions", [NO_DISTORTION])
+    settings |= _distortion_settings(side)
     return settings | {key: side.config.get(key) for key in ("snrs_db", "limit")}

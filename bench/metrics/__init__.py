@@ -1,9 +1,10 @@
 """Scores of processed speech, most of them against its clean reference.
 
 A measure is a function `(reference, estimate, sample_rate) -> {score: value}` named by a file in
-conf/metric. It gets one-dimensional, finite, aligned audio of equal length at 8 or 16 kHz, never
-all zeros, and raises `ScoreError` rather than return a value that means nothing. One that needs
-no reference is called without it, and one that needs the noisy input gets that as `noisy`.
+conf/metric. It gets one-dimensional, finite, aligned audio of equal length at 8 or 16 kHz (with
+`full_band`, at the run's rate), never all zeros, and raises `ScoreError` rather than return a value
+that means nothing. One that needs no reference is called without it, and one that needs the noisy
+input gets that as `noisy`.
 """
 
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from bench.audio import working_rate
 from bench.cache.sources import code_fingerprint, is_ours
 from bench.errors import BenchError, ScoreError
 from bench.fingerprint import fingerprint
@@ -22,7 +24,7 @@ from denoisers.base import Audio
 
 _KEYS = (
     *("any_length", "options", "ignores_level", CACHE_VERSION),
-    *("needs_reference", "needs_noisy_input"),
+    *("needs_reference", "needs_noisy_input", "full_band"),
 )
 
 
@@ -39,6 +41,7 @@ class Metric(Scorer):
     cache_version: str | None = None
     needs_reference: bool = True
     needs_noisy_input: bool = False
+    full_band: bool = False
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -66,6 +69,9 @@ class Metric(Scorer):
     @property
     def is_cached(self) -> bool:
         return is_ours(self.target) or self.cache_version is not None
+
+    def rate(self, run_rate: int) -> int:
+        return run_rate if self.full_band else working_rate(run_rate)
 
     def fit(self) -> Measure:
         def score(sample: Sample) -> Values:

@@ -1,12 +1,11 @@
 """RNNoise (Valin, 2018), a pretrained recurrent network, through the `pyrnnoise` package."""
 
 from dataclasses import dataclass
-from functools import partial
 from importlib.util import find_spec
+from typing import Literal
 
 import numpy as np
 
-from bench.audio import resample
 from bench.errors import BenchError
 from denoisers.base import Audio, rms
 from denoisers.muting import skipping_mutes
@@ -17,19 +16,21 @@ DELAY_FRAMES = 2
 
 @dataclass(frozen=True)
 class RnNoise:
+    sample_rate: Literal[48000] = 48000
+
     def __post_init__(self) -> None:
         if not find_spec("pyrnnoise"):
             raise BenchError('needs the rnnoise extra: pip install ".[rnnoise]"')
 
     def __call__(self, noisy: Audio, sample_rate: int) -> Audio:
-        return skipping_mutes(partial(self._denoise, sample_rate=sample_rate), sample_rate)(noisy)
+        return skipping_mutes(self._denoise, sample_rate)(noisy)
 
-    def _denoise(self, noisy: Audio, sample_rate: int) -> Audio:
+    def _denoise(self, noisy: Audio) -> Audio:
         from pyrnnoise import rnnoise
 
         # It works on 16-bit samples and depends on their level: give it -26 dBFS, unclipped.
         gain = min(0.05 / rms(noisy), 0.5 / (np.abs(noisy).max() + 1e-20))
-        size, audio = rnnoise.FRAME_SIZE, resample(gain * noisy, sample_rate, rnnoise.SAMPLE_RATE)
+        size, audio = rnnoise.FRAME_SIZE, gain * noisy
         frames = np.pad(audio, (0, -len(audio) % size + (DELAY_FRAMES + 1) * size)).reshape(
             -1, size
         )
@@ -39,4 +40,4 @@ class RnNoise:
         finally:
             rnnoise.destroy(state)
         audio = np.concatenate(output[DELAY_FRAMES:], dtype=np.float32) / np.float32(32767 * gain)
-        return resample(audio, rnnoise.SAMPLE_RATE, sample_rate)[: len(noisy)]
+        return audio[: len(noisy)]

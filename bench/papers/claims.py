@@ -11,7 +11,7 @@ from bench.report.wording import counted, decimals
 from bench.scoring import Score
 from bench.stats import holm, paired_difference
 from bench.stats.intervals import ALPHA, Floats
-from bench.stats.pairing import MIXTURE_KEYS, with_seed
+from bench.stats.pairing import MIXTURE_KEYS, with_optional
 from bench.store import NOISY, Run
 from bench.store.run import settings_text, value_text
 
@@ -154,7 +154,7 @@ def _within(rows: pd.DataFrame, conditions: Filter) -> pd.DataFrame:
 
 def _scorable(rows: pd.DataFrame, score: Score, keys: list[str]) -> pd.DataFrame:
     """Without the mixtures on which even the noisy input has no score."""
-    mixture = rows.groupby(with_seed(keys, rows), dropna=False).ngroup()
+    mixture = rows.groupby(with_optional(keys, rows), dropna=False).ngroup()
     blank = rows[score.columns[0]].isna() & (rows["system"] == NOISY)
     return rows[~mixture.isin(mixture[blank])]
 

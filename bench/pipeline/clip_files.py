@@ -49,7 +49,8 @@ class ClipOrder:
 def make(order: ClipOrder, source: Model | Audio | Failure, cache: Cache) -> bytes:
     """The clip's archive. `source` serves if the cache has dropped the audio that was scored."""
     mixture, rate = order.mixture, order.rate
-    clean, noisy = mixture.utterance.audio.read(rate), mixture.audio.read(rate)
+    noisy = mixture.audio.read(rate)
+    clean = (mixture.reference or mixture.utterance.audio).read(rate)
     audio = cache.array("audio", order.audio_key) if order.audio_key else clean
     if audio is None:
         if isinstance(source, Failure):

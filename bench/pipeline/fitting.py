@@ -19,8 +19,11 @@ _scorers: dict[str, Any] = {}
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """`run_rate` is that of the mixtures. The system itself works at the rate of `training`."""
+
     system: System
     training: Training
+    run_rate: int
 
     @classmethod
     def of(
@@ -34,10 +37,10 @@ class Model:
         noise: str | None = None,
     ) -> "Model":
         """The model for one speaker and noise type. Without them, it is the general one."""
-        kinds = system.denoiser.learns_from
-        speech = data.speech(speaker_of) if "speech" in kinds else ()
-        noises = data.noise(noise) if "noise" in kinds else ()
-        return cls(system, Training(data.sample_rate, speech, noises, seed, cache.once))
+        kinds, rate = system.denoiser.learns_from, system.rate(data.sample_rate)
+        speech = data.speech(speaker_of).at(rate) if "speech" in kinds else ()
+        noises = data.noise(noise).at(rate) if "noise" in kinds else ()
+        return cls(system, Training(rate, speech, noises, seed, cache.once), data.sample_rate)
 
     @cached_property
     def digest(self) -> str:
@@ -53,9 +56,8 @@ class Model:
         identity = denoiser.identity(mixture) if isinstance(denoiser, Lookup) else ""
         if identity is None:
             return None
-        return fingerprint(
-            self, self.system.mix_back, identity, mixture, mixture.utterance.is_clean
-        )
+        heard = mixture, mixture.code, mixture.utterance.is_clean, self.run_rate
+        return fingerprint(self, self.system.mix_back, identity, heard)
 
 
 def fitted(learner: Model | Scorer) -> Any:

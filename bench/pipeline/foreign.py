@@ -106,12 +106,13 @@ def _by_system(rows: Iterable[Row]) -> list[list[Row]]:
 
 
 def _covering(rows: list[Row]) -> list[Row]:
-    """A row of each noise, each SNR and each utterance, but for utterances at most half of all."""
+    """A row of each noise, SNR, distortion and utterance, but of utterances at most half."""
     chosen, seen = list[Row](), set[object]()
     for with_utterance, most in (False, len(rows)), (True, len(rows) // 2):
         for row in sorted(rows, key=lambda row: row.mixture.digest):  # A fixed shuffle.
             mixture = row.mixture
-            condition, utterance = {mixture.noise, mixture.snr_db}, (mixture.utterance.name,)
+            condition = {mixture.noise, mixture.snr_db, mixture.distortion}
+            utterance = (mixture.utterance.name,)
             is_new = utterance not in seen if with_utterance else not condition <= seen
             if is_new and len(chosen) < most:
                 chosen.append(row)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from bench.audio import resample
 from bench.cache import Cache
 from bench.pipeline.failures import Failure, attempt
 from bench.pipeline.fitting import fitted
@@ -90,7 +91,9 @@ def measure(scorer: Scorer, batch: list[tuple[Audio, Heard]]) -> list[Values | F
 
 
 def _sample(scorer: Scorer, audio: Audio, heard: Heard) -> Sample:
-    """Of copies, so that no scorer can change what the next one hears."""
+    """All through one resampler, and as copies, so that no scorer changes what the next hears."""
+    rate = scorer.rate(heard.sample_rate)
+    audio, heard = resample(audio, heard.sample_rate, rate), heard.at(rate)
     reference = heard.clean.copy() if scorer.needs_reference and heard.clean is not None else None
     noisy = heard.noisy.copy() if scorer.needs_noisy_input else None
-    return Sample(audio.copy(), heard.sample_rate, reference, noisy)
+    return Sample(audio.copy(), rate, reference, noisy)

@@ -2,21 +2,25 @@
 
 import random
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from bench.audio import resample
 from bench.corpus.alignment import Shift, align
+from bench.corpus.distorted import InRoom, Transmitted
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import Mixed
 from bench.corpus.ready_made import ReadyMade
 from bench.errors import ScoreError
 from bench.fingerprint import fingerprint
 from bench.pipeline.fitting import Model, fitted
+from bench.settings import NO_DISTORTION
 from bench.systems import Unprocessed
 from bench.systems.checks import level_db
 from bench.systems.mixing_back import mixed_back
+from bench.systems.rates import restored
 from denoisers.base import Audio
 
 _SKETCH_SIZE = 32
@@ -31,9 +35,13 @@ class Heard:
     noisy: Audio
     clean: Audio | None
     shift: Shift | None
+    _resampled: dict[int, "Heard"] = field(default_factory=dict, init=False)
 
     @classmethod
     def read(cls, mixture: Mixture, rate: int) -> "Heard":
+        if isinstance(sent := mixture.audio, Transmitted):
+            before = cls.read(replace(mixture, audio=sent.source), rate)
+            return replace(before, mixture=mixture, noisy=sent.of(before.noisy, rate))
         if mixture.reference is None:
             if not (noisy := mixture.audio.read(rate)).any():
                 raise ScoreError("the recording is silent")
@@ -43,11 +51,21 @@ class Heard:
             noisy, shift = mixture.audio.aligned(clean, rate)
         elif mixture.audio is mixture.reference:
             noisy, shift = clean, Shift()
-        elif isinstance(mixture.audio, Mixed):
+        elif isinstance(mixture.audio, Mixed | InRoom):
             noisy, shift = mixture.audio.read(rate), Shift()
         else:
             noisy, shift = align([clean], mixture.audio.read(rate), rate)
         return cls(mixture, rate, noisy, clean, shift)
+
+    def at(self, rate: int) -> "Heard":
+        """The same samples, resampled."""
+        if rate == self.sample_rate:
+            return self
+        if rate not in self._resampled:
+            noisy = resample(self.noisy, self.sample_rate, rate)
+            clean = None if self.clean is None else resample(self.clean, self.sample_rate, rate)
+            self._resampled[rate] = replace(self, sample_rate=rate, noisy=noisy, clean=clean)
+        return self._resampled[rate]
 
     @cached_property
     def digest(self) -> str:
@@ -107,7 +125,25 @@ class OutputFacts:
 
 
 def denoise(model: Model, heard: Heard) -> Output:
-    """The denoiser's own output, with no input mixed back."""
+    """The denoiser's own output at the run's rate, with no input mixed back."""
+    own = heard.at(model.training.sample_rate)
+    output = _at_its_own_rate(model, own)
+    if own is heard:
+        return output
+    audio = restored(
+        output.audio,
+        own.noisy,
+        own.sample_rate,
+        heard.noisy,
+        heard.sample_rate,
+        with_upper_band=model.system.wanted_rate is None,
+    )
+    if shift := output.shift:
+        shift = replace(shift, lag=round(shift.lag * heard.sample_rate / own.sample_rate))
+    return replace(output, audio=audio, shift=shift)
+
+
+def _at_its_own_rate(model: Model, heard: Heard) -> Output:
     system, process, rate = model.system, fitted(model), heard.sample_rate
     if system.is_foreign and not system.in_process:
         _seed_global_generators(heard.mixture, model.training.seed)
@@ -115,18 +151,20 @@ def denoise(model: Model, heard: Heard) -> Output:
     audio = process(heard.noisy, heard.mixture)
     real_time_factor = (time.perf_counter() - started) * rate / len(heard.noisy)
     if system.may_shift:
-        return Output(*align(heard.anchors, audio, rate), real_time_factor)
+        # A codec or a room smears the delay. No shift between the anchors is the system's own.
+        is_smeared = heard.mixture.distortion != NO_DISTORTION
+        return Output(*align(heard.anchors, audio, rate, to_closest=is_smeared), real_time_factor)
     is_input = isinstance(system.denoiser, Unprocessed)
     return Output(audio, heard.shift if is_input else Shift(), real_time_factor)
 
 
 def read_and_denoise(model: Model, mixture: Mixture) -> Output:
-    return denoise(model, Heard.read(mixture, model.training.sample_rate))
+    return denoise(model, Heard.read(mixture, model.run_rate))
 
 
 def scored_audio(model: Model, mixture: Mixture) -> Audio:
     """What the scorers get from this model, made anew."""
-    heard = Heard.read(mixture, model.training.sample_rate)
+    heard = Heard.read(mixture, model.run_rate)
     return denoise(model, heard).mixed_back(heard, model.system.mix_back).audio
 
 

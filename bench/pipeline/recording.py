@@ -17,7 +17,7 @@ from bench.pipeline.protocol import Protocol
 from bench.pipeline.rows import Row
 from bench.scoring import Score, Scorer
 from bench.store import Run
-from bench.store.run import SEED
+from bench.store.run import DISTORTION, SEED
 from bench.systems import INPUT
 
 LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "av", "pesq", "pystoi")
@@ -65,6 +65,7 @@ def _line(row: Row, protocol: Protocol) -> dict[str, Any]:
         "speaker": mixture.utterance.speaker,
         "noise": mixture.noise,
         "snr_db": mixture.snr_db,
+        DISTORTION: mixture.distortion,
         "mixture": mixture.digest[:HASH_LENGTH],
         "reference": protocol.dataset.originals[mixture.utterance.audio.digest][:HASH_LENGTH],
         **row.values,
@@ -107,7 +108,7 @@ def _shares_references(dataset: Dataset) -> bool:
 
 def _columns(swept: list[str], scores: dict[Score, Scorer], *, with_reference: bool) -> list[str]:
     columns = ["system", "denoiser", *swept, "side_information"]
-    columns += ["utterance", "speaker", "noise", "snr_db", "mixture"]
+    columns += ["utterance", "speaker", "noise", "snr_db", DISTORTION, "mixture"]
     if with_reference:
         columns.append("reference")
     counts_last = sorted(scores, key=lambda score: score.counts is not None)
@@ -146,6 +147,11 @@ def _protocol_entry(benchmark: Benchmark) -> dict[str, Any]:
     protocol, dataset = benchmark.protocol, benchmark.protocol.dataset
     entry = asdict(dataset.origin) | {
         "sample_rate": dataset.rate,
+        "score_rates": {
+            score.name: scorer.rate(dataset.rate)
+            for scorer in protocol.scorers
+            for score in scorer.scores
+        },
         "speakers_shared": _shares_speakers(benchmark),
         "fingerprint": fingerprint(sorted(m.digest for m in dataset.mixtures), dataset.rate),
         "settings": protocol.swept,

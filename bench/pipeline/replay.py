@@ -67,8 +67,9 @@ class Replay:
     @cached_property
     def _mixtures(self) -> dict[tuple[int, str, str], tuple[Protocol, Mixture]]:
         """By seed, utterance and the start of the hash, as a row names them."""
-        for group in "corpus", "noise":
-            if self.allowed is not None and self.config[group]["_target_"] not in self.allowed:
+        distortions = [("distortion", each) for each in self.config["distortion"].values()]
+        for group, own in [*((g, self.config[g]) for g in ("corpus", "noise")), *distortions]:
+            if self.allowed is not None and own["_target_"] not in self.allowed:
                 raise BenchError(f"The {group} is not a built-in one. {_UNTRUSTED}")
         config = {**self.config} | {
             g: _without_download(self.config[g]) for g in ("corpus", "noise")

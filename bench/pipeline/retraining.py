@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from bench.audio import resample, working_rate
 from bench.cache import Cache
 from bench.corpus.manifest import Mixture, Recordings
 from bench.corpus.text import plain_words
@@ -31,7 +32,7 @@ class CachedOutput:
     def read(self, sample_rate: int) -> Audio:
         if (audio := self.cache.array("audio", self.key)) is None:
             raise ScoreError("another run took the denoised training audio from the cache")
-        return audio
+        return resample(audio, self.sample_rate, sample_rate)
 
 
 def retrain(rows: list[Row], denoise: Callable[[list[Row]], object]) -> dict[str, str]:
@@ -96,4 +97,4 @@ def _recordings(rows: list[Row]) -> Recordings:
         if row.outcome.output:
             signals.append(CachedOutput(cache, row.outcome.output.audio_key, rate))
             transcripts.append(plain_words(row.mixture.utterance.words or ()))
-    return Recordings(tuple(signals), rate, tuple(transcripts))
+    return Recordings(tuple(signals), working_rate(rate), tuple(transcripts))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+from bench.audio import working_rate
 from bench.cache import Cache
 from bench.cache.sources import code_fingerprint, is_code, is_ours
 from bench.corpus.dataset import Dataset
@@ -15,7 +16,15 @@ from bench.fingerprint import file_digest, fingerprint
 from bench.recognizers import Recognizer, Words, counting, spelling
 from bench.recognizers.devices import is_gpu
 from bench.scoring import Measure, Sample, Score, Scorer, Values, declared_scores
-from bench.settings import CACHE_VERSION, NORMALISER, Config, build, common_key, parameters
+from bench.settings import (
+    CACHE_VERSION,
+    NORMALISER,
+    SAMPLE_RATE,
+    Config,
+    build,
+    common_key,
+    parameters,
+)
 from recognizer.scoring import PAUSE, SILENCE
 
 #: A text is a runaway if it has this many words more than twice its transcript's.
@@ -63,11 +72,13 @@ class WordScorer(Scorer):
             train, dataset.training_data.noise_types, dataset.seed
         )
         audio = dataset.training_data.checked([signal for signal, _ in pairs])
+        # One that names a rate of its own resamples the whole band itself.
+        rate = dataset.rate if config.get(SAMPLE_RATE) else working_rate(dataset.rate)
         return cls(
             metric["name"],
             scores,
             config,
-            replace(audio, transcripts=tuple(words for _, words in pairs)),
+            replace(audio, sample_rate=rate, transcripts=tuple(words for _, words in pairs)),
             cache,
             trains_on_own_set=bool(own),
             ignores_level=recognizer.ignores_level,
@@ -119,6 +130,9 @@ class WordScorer(Scorer):
     @property
     def learns_here(self) -> bool:
         return len(self.training) > 0
+
+    def rate(self, run_rate: int) -> int:
+        return self.training.sample_rate
 
     def fit(self) -> Measure:
         transcribe = self._recognizer.fit_for_batches(self.training, self.cache)

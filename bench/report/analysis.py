@@ -1,6 +1,6 @@
 """A run with its statistics, which are computed once however many reports are made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,13 +10,13 @@ import pandas as pd
 from bench.errors import unknown
 from bench.report.wording import counted, has_value
 from bench.scoring import RELATIVE_PESQ, Score
-from bench.settings import LABEL
+from bench.settings import LABEL, NO_DISTORTION
 from bench.stats.best_setting import BestSetting, best_setting
 from bench.stats.comparisons import compare_within
 from bench.stats.pairing import PairedTable, pair
 from bench.stats.summary import scores_of, summarize_protocol
 from bench.store import NOISY, Run
-from bench.store.run import ProtocolRows, value_text
+from bench.store.run import DISTORTION, ProtocolRows, value_text
 
 _TARGET, _ALL_FILES = "denoiser.target", "all files"
 
@@ -29,6 +29,7 @@ class ProtocolSummary:
     summary: pd.DataFrame
     #: What its intervals take as one sample: "utterance" or "speaker".
     unit: str
+    scores: Mapping[str, Score]
 
     @cached_property
     def table(self) -> PairedTable:
@@ -44,9 +45,15 @@ class ProtocolSummary:
 
     @property
     def rate(self) -> str:
-        """Such as "16 kHz". It is empty for rows that someone has added to a run."""
-        hertz = self.source.record.get("sample_rate")
-        return f"{hertz / 1000:g} kHz" if hertz else ""
+        """Such as "48 kHz (STOI at 16 kHz)". It is empty for rows that someone added to a run."""
+        if not (hertz := self.source.record.get("sample_rate")):
+            return ""
+        rates = self.source.record.get("score_rates", {})
+        narrower = {name: rates[name] for name in self.scores if rates.get(name, hertz) < hertz}
+        if not narrower:
+            return f"{hertz / 1000:g} kHz"
+        labels = ", ".join(self.scores[name].label for name in narrower)
+        return f"{hertz / 1000:g} kHz ({labels} at {min(narrower.values()) / 1000:g} kHz)"
 
     @property
     def interval(self) -> str:
@@ -71,6 +78,18 @@ class ProtocolSummary:
     @cached_property
     def scope(self) -> str:
         """What the headline lines average over."""
+        names = list(self.table.mixtures[DISTORTION].unique())
+        if len(names) > 1:
+            return f"{self._noises_and_snrs}, under {len(names)} distortions"
+        return self._noises_and_snrs + ("" if names == [NO_DISTORTION] else f", under {names[0]}")
+
+    @cached_property
+    def by_distortion(self) -> pd.DataFrame:
+        """The headline lines of each distortion. There are none unless it has several."""
+        return self.lines("clean_distortion" if self.lines("overall").empty else "distortion")
+
+    @property
+    def _noises_and_snrs(self) -> str:
         if self.lines("overall").empty:
             return "clean speech"
         snrs = ", ".join(map(value_text, np.unique(self.lines("snr")["snr_db"])))
@@ -192,7 +211,9 @@ class Analysis:
     def protocols(self) -> list[ProtocolSummary]:
         run = self.run
         return [
-            ProtocolSummary(each, summarize_protocol(run, each), pair(each.rows).unit(run.resample))
+            ProtocolSummary(
+                each, summarize_protocol(run, each), pair(each.rows).unit(run.resample), run.scores
+            )
             for each in run.protocols
         ]
 

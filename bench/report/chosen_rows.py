@@ -9,7 +9,7 @@ from bench.errors import BenchError, unknown
 from bench.report.analysis import Analysis
 from bench.report.made_worse import made_worse
 from bench.report.wording import listed
-from bench.stats.pairing import MIXTURE_KEYS, with_seed
+from bench.stats.pairing import MIXTURE_KEYS, with_optional
 from bench.store.run import value_text
 
 
@@ -31,7 +31,7 @@ def chosen_rows(
     top : keep so many rows of each system
     """
     run = analysis.run
-    rows, keys = run.rows, with_seed(["system", *run.protocol_keys, *MIXTURE_KEYS], run.rows)
+    rows, keys = run.rows, with_optional(["system", *run.protocol_keys, *MIXTURE_KEYS], run.rows)
     if worse:
         if (harmed := made_worse(analysis)) is None:
             raise BenchError("worse=true needs a run with the recognized words of its noisy input")

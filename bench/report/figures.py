@@ -34,6 +34,9 @@ def draw(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
         suffix = f"_{number}" if len(protocols) > 1 else ""
         if len(looks) > MOST_CURVES and NOISY in looks:
             yield f"gains{suffix}", _by_system(protocol, analysis.main_scores, looks)
+        if not protocol.by_distortion.empty and len(looks) > 1:
+            for score in analysis.main_scores:
+                yield f"distortions_{score.name}{suffix}", _by_distortion(protocol, score, looks)
         if not protocol.lines("snr").empty:
             shown = thinned(looks, protocol.pooled, "system", analysis.main_scores[0])
             yield f"snr{suffix}", _against_snr(protocol, analysis.main_scores, shown)
@@ -134,6 +137,30 @@ def _by_system(
     )
     for panel, score in zip(axes, scores, strict=True):
         plots.points(panel, lines[lines["score"] == score.name], looks, statistic)
+    return figure
+
+
+def _by_distortion(protocol: ProtocolSummary, score: Score, looks: dict[str, style.Look]) -> Figure:
+    """A panel for each distortion, with a point for each system's gain."""
+    lines = protocol.by_distortion[protocol.by_distortion["score"] == score.name]
+    looks = {name: look for name, look in looks.items() if name != NOISY}
+    parts = {str(name): own for name, own in lines.groupby("distortion", sort=False)}
+    figure, axes = style.sheet(
+        _title(f"Gain in {score.gain_title} under each distortion", protocol),
+        f"{_scope([protocol])} Bars: {protocol.interval}.{_gaps(lines, 'no point')}",
+        list(parts),
+        "Gain over the input" + ("" if score.higher_is_better else ", lower is better"),
+        {},
+        synthetic=protocol.synthetic,
+        y_names=list(looks),
+    )
+    for panel, own in zip(axes, parts.values(), strict=True):
+        plots.points(panel, own, looks, "gain")
+        for mean in own["mean"][own["system"] == NOISY].dropna():
+            style.footnote(panel, f"The input has {mean:z.{decimals(score)}f}")
+    lows, highs = zip(*(panel.get_xlim() for panel in axes), strict=True)
+    for panel in axes:
+        panel.set_xlim(min(lows), max(highs))
     return figure
 
 

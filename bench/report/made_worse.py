@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bench.report.analysis import Analysis
-from bench.stats.pairing import MIXTURE_KEYS, with_seed
+from bench.stats.pairing import MIXTURE_KEYS, with_optional
 from bench.store import NOISY
 
 FILE = "worse.csv"
@@ -16,7 +16,7 @@ def made_worse(analysis: Analysis) -> pd.DataFrame | None:
         return None
     if NOISY not in analysis.side_information:
         return None
-    keys = with_seed([*run.protocol_keys, *MIXTURE_KEYS], run.rows)
+    keys = with_optional([*run.protocol_keys, *MIXTURE_KEYS], run.rows)
     errors = run.rows[list(score.counts.errors)].sum(axis=1, skipna=False)
     rows = run.rows.assign(errors=errors)
     is_input = rows["system"] == NOISY

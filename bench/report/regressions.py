@@ -10,6 +10,7 @@ from bench.gate import FAILING, Comparison
 from bench.report import markup, terminal
 from bench.report.tables import Cell, Column, TextTable
 from bench.report.wording import counted, decimals
+from bench.settings import NO_DISTORTION
 from bench.stats.level import DEPENDS_ON_LEVEL
 from bench.store.run import value_text
 
@@ -78,10 +79,10 @@ def _name(line: Any) -> str:
 
 
 def _condition(line: Any) -> str:
-    if line.condition == "clean":
-        return "clean"
     snr = "" if np.isnan(line.snr_db) else f"{value_text(line.snr_db)} dB"
-    return ", ".join(filter(None, [line.noise, snr]))
+    snr = "clean" if line.snr_db == np.inf else snr
+    distortion = "no distortion" if line.distortion == NO_DISTORTION else line.distortion
+    return ", ".join(filter(None, [line.noise, snr, distortion]))
 
 
 def _number(value: float, digits: int, sign: str = "") -> str:

@@ -178,7 +178,7 @@ def label(panel: Axes, x_label: str, y_label: str) -> None:
 
 def footnote(panel: Axes, text: str) -> None:
     """A short remark under a panel's x label."""
-    below = -0.37 / (_CELL_HEIGHT - _TOP - _BOTTOM)
+    below = -0.37 * panel.figure.dpi / panel.bbox.height
     place = {"ha": "center", "va": "top", "transform": panel.transAxes}
     panel.text(0.5, below, shorten(text, _CELL_WIDTH - _LEFT), place, size=8, color=MUTED)
 

@@ -55,11 +55,13 @@ def for_terminal(analysis: Analysis) -> list[TextTable]:
     tables = []
     for protocol in analysis.protocols:
         tables += _headline(analysis, protocol, in_file=False)
+        if not protocol.by_distortion.empty:
+            tables += [_gains_by_distortion(protocol, s) for s in analysis.main_scores]
     return tables
 
 
 def for_files(analysis: Analysis) -> list[TextTable]:
-    """Means and gains over all conditions, then each score by SNR and by noise."""
+    """Means and gains over all conditions, then each score by SNR, noise and distortion."""
     tables = []
     for protocol in analysis.protocols:
         tables += _headline(analysis, protocol, in_file=True)
@@ -69,6 +71,7 @@ def for_files(analysis: Analysis) -> list[TextTable]:
         for name, key, lines in [
             ("SNR", "snr_db", by_snr),
             ("noise", "noise", protocol.lines("noise")),
+            ("distortion", "distortion", protocol.by_distortion),
         ]:
             if lines[key].nunique() > 1:
                 tables += [
@@ -167,6 +170,19 @@ def gains_table(
         header = score.gain_title + ("" if score.higher_is_better else ", lower is better")
         columns.append(score_column(header, lines[score.name], score, "gain", intervals=True))
     return TextTable(_title(f"Gains over the noisy input ± {protocol.interval}", protocol), columns)
+
+
+def _gains_by_distortion(protocol: ProtocolSummary, score: Score) -> TextTable:
+    """A row for each distortion: the input's mean, and each system's gain over that."""
+    lines = protocol.by_distortion[protocol.by_distortion["score"] == score.name]
+    columns = []
+    for system, own in _by(lines, "system").items():
+        statistic = "mean" if system == NOISY else "gain"
+        texts = [_cell_text(line, statistic, decimals(score), system != NOISY) for line in own]
+        columns.append(Column(system, [Cell(text) for text in texts]))
+    title = f"{score.title} by distortion: the input's mean, and gains ± {protocol.interval}"
+    names = _labels("Distortion", list(lines["distortion"].unique()))
+    return TextTable(_title(title, protocol), [names, *columns])
 
 
 def _breakdown(

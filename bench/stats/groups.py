@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bench.stats.intervals import Codes, Estimate, Flags, Floats, estimate, group_sums
-from bench.store.run import distinct
+from bench.store.run import DISTORTION, distinct
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,10 @@ def subtract(first: Floats, second: Floats) -> Floats:
 
 
 def conditions_of(mixtures: pd.DataFrame) -> Groups:
-    """All noisy mixtures, those of each noise, of each SNR and of both, and the clean speech."""
+    """All noisy mixtures, those of each noise, of each SNR and of both, and the clean speech.
+
+    With several distortions, each of these is also split by distortion.
+    """
     clean = mixtures["snr_db"] == np.inf
     has_noise = ~clean & (mixtures["noise"] != "")
     has_snr = ~clean & mixtures["snr_db"].notna()
@@ -105,12 +108,17 @@ def conditions_of(mixtures: pd.DataFrame) -> Groups:
         ("noise_snr", has_noise & has_snr, ["noise", "snr_db"]),
         ("clean", clean, ["snr_db"]),
     ]
+    if mixtures[DISTORTION].nunique() > 1:
+        kinds += [
+            (f"{kind}_{DISTORTION}".removeprefix("overall_"), chosen, [*keys, DISTORTION])
+            for kind, chosen, keys in kinds
+        ]
     labels: list[dict[str, Any]] = []
     members, codes = [], []
     for kind, chosen, keys in kinds:
         own_codes, firsts = distinct(mixtures[chosen], keys)
         members.append(np.flatnonzero(chosen))
         codes.append(own_codes + len(labels))
-        pooled = {"condition": kind, "noise": "", "snr_db": np.nan}
+        pooled = {"condition": kind, "noise": "", "snr_db": np.nan, DISTORTION: ""}
         labels += [pooled | {key: firsts[key][i] for key in keys} for i in firsts.index]
     return Groups(pd.DataFrame(labels), np.concatenate(members), np.concatenate(codes))

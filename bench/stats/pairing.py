@@ -9,9 +9,10 @@ import pandas as pd
 
 from bench.errors import BenchError
 from bench.scoring import Score
+from bench.settings import NO_DISTORTION
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.store import NOISY
-from bench.store.run import SEED, distinct
+from bench.store.run import DISTORTION, SEED, distinct
 
 MIXTURE_KEYS = ("speaker", "utterance", "noise", "snr_db")
 #: With fewer, an interval over speakers is too wide to say anything.
@@ -124,16 +125,22 @@ def with_noise(rows: pd.DataFrame) -> pd.DataFrame:
     return rows if is_clean.all() else rows[~is_clean]
 
 
-def with_seed(keys: Sequence[str], rows: pd.DataFrame) -> list[str]:
-    """The columns that name a mixture: `keys`, and the seed where the rows have one."""
-    return list(dict.fromkeys([*keys, SEED] if SEED in rows else keys))
+def with_optional(keys: Sequence[str], rows: pd.DataFrame) -> list[str]:
+    """The columns that name a mixture: `keys`, and the seed and distortion if rows have them."""
+    return list(dict.fromkeys([*keys, *(key for key in (DISTORTION, SEED) if key in rows)]))
 
 
 def pair(rows: pd.DataFrame, on: Sequence[str] = MIXTURE_KEYS) -> PairedTable:
-    """Pair the rows that agree in the columns `on`, and in their seed."""
-    on = with_seed(on, rows)
+    """Pair the rows that agree in the columns `on`, and in their seed and distortion."""
+    if (
+        DISTORTION in rows and rows[DISTORTION].hasnans
+    ):  # An early run's rows, beside a later one's.
+        rows = rows.fillna({DISTORTION: NO_DISTORTION})
+    on = with_optional(on, rows)
     system, systems = distinct(rows, ["system"])
     mixture, mixtures = distinct(rows, on)
+    if DISTORTION not in mixtures:
+        mixtures[DISTORTION] = NO_DISTORTION
     repeated = pd.Index(system * len(mixtures) + mixture).duplicated()
     if repeated.any():
         row = rows[repeated].iloc[0]

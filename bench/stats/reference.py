@@ -66,5 +66,5 @@ def against(
     by_level = depends_on_level(change.value, matched.value, matched.p, score.min_effect)
     verdict = verdicts(change.value.ravel(), adjusted, by_level.ravel(), score)
     return lines.assign(is_headline=is_headline, verdict=verdict).drop(
-        columns=["condition", "noise"]
+        columns=["condition", "noise", "distortion"]
     )

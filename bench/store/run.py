@@ -15,11 +15,13 @@ from bench.scoring import KNOWN_RATES, Rate, Score
 NOISY = "noisy"
 #: The column of a run that pools several seeds. Early runs have it among their swept keys instead.
 SEED = "seed"
+#: Runs from before there were distortions lack this column.
+DISTORTION = "distortion"
 REQUIRED_COLUMNS = ["system", "denoiser", "utterance", "speaker", "noise", "snr_db", "failure"]
 #: The keys that a score's entry in run.json must have.
 SCORE_FACTS = [field.name for field in fields(Score) if field.name not in ("name", "counts")]
 _OPTIONAL_TEXT = ["side_information", "mixture", "reference", "transcript", "recognized"]
-_OPTIONAL_TEXT += ["unscorable", "output"]
+_OPTIONAL_TEXT += ["unscorable", "output", DISTORTION]
 _TEXT_COLUMNS = {*REQUIRED_COLUMNS, *_OPTIONAL_TEXT} - {"snr_db"}
 
 

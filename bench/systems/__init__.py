@@ -8,12 +8,21 @@ from numbers import Integral
 from os.path import isfile
 from typing import Any, ClassVar
 
+from bench.audio import working_rate
 from bench.cache.sources import code_fingerprint, is_code, is_ours
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import end_points
 from bench.errors import BenchError
 from bench.fingerprint import file_digest, fingerprint
-from bench.settings import CACHE_VERSION, MIX_BACK, Config, build, common_key, parameters
+from bench.settings import (
+    CACHE_VERSION,
+    MIX_BACK,
+    SAMPLE_RATE,
+    Config,
+    build,
+    common_key,
+    parameters,
+)
 from bench.systems.checks import as_audio, as_long_as
 from denoisers.base import END_POINTS, Audio, Denoiser, Enhancer, Training
 
@@ -24,8 +33,8 @@ Process = Callable[[Audio, Mixture | None], Audio]
 class Lookup(ABC):
     """A system that the harness gives the whole mixture, and that checks its own output.
 
-    These are ours alone: one finds a file, one reads the clean speech, and one reads the mixture
-    at another rate for a user's function.
+    These are ours alone: one finds a file, one reads the clean speech, and one calls a user's
+    live function.
     """
 
     learns_from: ClassVar[tuple[str, ...]] = ()
@@ -93,7 +102,31 @@ class System:
         """Raise for any bad setting."""
         if not 0 <= self.mix_back <= 1:
             raise BenchError(f"denoiser.{MIX_BACK} is a share from 0 to 1, not {self.mix_back:g}")
+        if self.wanted_rate is not None:
+            if isinstance(self.denoiser, Lookup) and not self.in_process:
+                raise BenchError(
+                    f"{self.label} hears no audio of its own, and has no {SAMPLE_RATE}"
+                )
+            if not 4000 <= self.wanted_rate <= 192_000:
+                raise BenchError(f"denoiser.{SAMPLE_RATE} is in Hz, from 4000 to 192000")
         return self.denoiser
+
+    @cached_property
+    def wanted_rate(self) -> int | None:
+        """The rate that its settings declare, or else an attribute of its class or function."""
+        rate = common_key(self.config, "denoiser", SAMPLE_RATE, int | None)
+        rate = rate if rate is not None else self._attribute(SAMPLE_RATE)
+        return int(rate) if isinstance(rate, Integral) else None
+
+    def _attribute(self, name: str) -> object:
+        return getattr(getattr(self.denoiser, "function", self.denoiser), name, None)
+
+    def rate(self, audio_rate: int) -> int:
+        """The rate at which it hears audio. Ours, and any that learns here, know 8 and 16 kHz."""
+        takes_any = isinstance(self.denoiser, Lookup) or (
+            self.may_shift and not self.denoiser.learns_from
+        )
+        return self.wanted_rate or (audio_rate if takes_any else working_rate(audio_rate))
 
     @property
     def mix_back(self) -> float:
@@ -103,7 +136,7 @@ class System:
     @property
     def denoiser_key(self) -> object:
         """What systems have in common that differ in `mix_back` alone."""
-        return self.in_process or self.digest
+        return (self.in_process, self.wanted_rate) if self.in_process else self.digest
 
     @property
     def may_shift(self) -> bool:
@@ -129,9 +162,8 @@ class System:
 
     def parameter_count(self, sample_rate: int) -> int | None:
         """What its `parameter_count` says: a number, or a function of the sample rate."""
-        denoiser = self.denoiser
-        count = getattr(getattr(denoiser, "function", denoiser), "parameter_count", None)
-        count = count(sample_rate) if callable(count) else count
+        count = self._attribute("parameter_count")
+        count = count(self.rate(sample_rate)) if callable(count) else count
         return int(count) if isinstance(count, Integral) else None
 
     @property
@@ -154,7 +186,9 @@ class System:
         files = [file_digest(path) for path in getattr(self.denoiser, "files", ())]
         version = self.config.get(CACHE_VERSION) if self.is_foreign else None
         settings = parameters(self.config, "denoiser")
-        return fingerprint(self.config["_target_"], settings, code, files, version)
+        return fingerprint(
+            self.config["_target_"], settings, code, files, version, self.wanted_rate
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Each worker builds its own denoiser, so a user's class need not be picklable."""
@@ -175,10 +209,8 @@ class System:
         def denoise(noisy: Audio, mixture: Mixture | None) -> Audio:
             side_information = {}
             if END_POINTS in denoiser.side_information:
-                assert mixture is not None
-                side_information["end_points"] = end_points(
-                    mixture.utterance.audio.read(rate), rate
-                )
+                assert mixture is not None and mixture.reference is not None
+                side_information["end_points"] = end_points(mixture.reference.read(rate), rate)
             output = enhance(noisy.copy(), **side_information)
             loose = getattr(denoiser, "loose_length", False)
             return as_audio(output) if loose else as_long_as(noisy, output)

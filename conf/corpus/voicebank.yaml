@@ -2,6 +2,7 @@ about: VoiceBank-DEMAND, ready-made pairs; scored at 16 kHz
 _target_: bench.corpus.voicebank.VoiceBank
 root: null       # your copy; by default the folder of downloads
 download: false  # true fetches what is missing
+default_sample_rate: 16000  # as in the literature; the files have 48000
 dev_speakers: [p226, p287]  # of the training set, if you have it
 source:
   folder: voicebank

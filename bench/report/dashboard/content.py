@@ -22,6 +22,7 @@ _VALUES = ["mean", "mean_low", "mean_high", "gain", "gain_low", "gain_high"]
 _COUNTS = ["utterances", "own_failures", "left_out", "depends_on_level"]
 MOST_WORDS, MOST_FAILURES, _MOST_EXAMPLES = 30, 200, 3
 MOST_LABEL_CHARACTERS = 12
+_CONDITION = ["noise", "snr_db", "distortion"]
 
 Data = dict[str, Any]
 
@@ -59,9 +60,10 @@ def of(analysis: Analysis, looks: Mapping[str, Look]) -> Data:
     }
 
 
-def condition_of(noise: Any, snr_db: Any) -> list[str]:
-    """A condition as the page's two filters spell it: empty where pooled."""
-    return [noise if pd.notna(noise) else "", value_text(snr_db) if pd.notna(snr_db) else ""]
+def condition_of(line: Mapping[Any, Any]) -> list[str]:
+    """A line's noise, SNR and distortion as the page's filters spell them: empty where pooled."""
+    values = (line.get(key) for key in _CONDITION)
+    return [value_text(value) if pd.notna(value) else "" for value in values]
 
 
 def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str, Look]) -> Data:
@@ -72,7 +74,7 @@ def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str,
         {n: looks[n] for n in names}, protocol.pooled, "system", analysis.main_scores[0]
     )
     speeds = analysis.run.meta.get("systems", {})
-    conditions = protocol.summary[["noise", "snr_db"]].drop_duplicates()
+    conditions = protocol.summary[_CONDITION].drop_duplicates()
     return {
         "label": protocol.label,
         "scope": protocol.scope,
@@ -88,7 +90,7 @@ def _protocol(analysis: Analysis, protocol: ProtocolSummary, looks: Mapping[str,
             }
             for name, look in shown.items()
         ],
-        "conditions": [condition_of(*pair) for pair in conditions.itertuples(index=False)],
+        "conditions": [condition_of(line) for line in conditions.to_dict("records")],
         "lines": {
             score.name: _cube(
                 protocol.summary[protocol.summary["score"] == score.name],
@@ -214,7 +216,7 @@ def _failures(failed: pd.DataFrame) -> Data:
     listed = []
     for members in sorted(groups, key=len, reverse=True)[:MOST_FAILURES]:
         some = failed.iloc[members[:_MOST_EXAMPLES]].to_dict("records")
-        where = [[row["utterance"], *condition_of(row["noise"], row["snr_db"])] for row in some]
+        where = [[row["utterance"], *condition_of(row)] for row in some]
         system, reason = some[0]["system"], some[0]["failure"]
         listed.append({"system": system, "reason": reason, "rows": len(members), "where": where})
     return {"listed": listed, "unlisted_rows": len(failed) - sum(each["rows"] for each in listed)}

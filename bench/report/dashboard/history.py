@@ -133,7 +133,7 @@ def _regressions(comparison: gate.Comparison) -> list[Data]:
     return [
         {key: line[key] for key in ("protocol", "system", "score", "verdict")}
         | {key: _finite(line[key]) for key in ("difference", "low", "high")}
-        | dict(zip(["noise", "snr"], condition_of(line["noise"], line["snr_db"]), strict=True))
+        | dict(zip(["noise", "snr", "distortion"], condition_of(line), strict=True))
         for line in lines.to_dict("records")
     ]
 

@@ -21,6 +21,7 @@ def of(protocol: ProtocolSummary, scores: list[Score]) -> dict[str, object]:
         "utterances": utterances.tolist(),
         "noises": list(table.mixtures["noise"]),
         "snrs": [value_text(x) if pd.notna(x) else "" for x in table.mixtures["snr_db"]],
+        "distortions": list(table.mixtures["distortion"]),
         "clusters": samples[:, 0].tolist(),
         "seeds": samples[:, 1].tolist() if samples.shape[1] > 1 else None,
         "scores": {score.name: _terms(protocol, score) for score in scores if score.is_stored},

@@ -73,7 +73,7 @@ def test_any_key_sweeps_and_a_diverging_update_fails_only_its_rows():
         ("metrics=[pesk]", ["pesk", "segsnr"]),
         ("snrs_db=[0,", ["snrs_db"]),
         ("snrs_db=[low]", ["snrs_db", "number"]),
-        ("sample_rate=44100", ["8000, 16000"]),
+        ("sample_rate=96000", ["8000 and 48000"]),
         ("recognizer.recipe.word_states=0", ["word_states"]),
         ("corpus.root=x", ["needs corpus=", "fsdd"]),
         ("noise.root=x", ["needs noise=", "folder"]),

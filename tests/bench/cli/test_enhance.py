@@ -98,7 +98,7 @@ def test_memory_does_not_grow_with_length(tmp_path):
     peaks = []
     for minutes in 6, 30:
         soundfile.write(tmp_path / "in.wav", np.ones(minutes * 60 * 1000, np.int16), 1000)
-        model, encoding = Model(system, Training(1000)), Encoding("WAV", "PCM_16", 1000, 1)
+        model, encoding = Model(system, Training(1000), 1000), Encoding("WAV", "PCM_16", 1000, 1)
         tracemalloc.start()
         FileJob(tmp_path / "in.wav", tmp_path / "out.wav", encoding, model).run()
         peaks.append(tracemalloc.get_traced_memory()[1])

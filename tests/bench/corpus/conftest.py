@@ -33,9 +33,10 @@ def dataset():
             group: read(CONF / group / f"{name}.yaml") | {"name": name} | (given or {})
             for group, (name, given) in groups.items()
         }
-        plain = ("snrs_db", "split", "seed", "sample_rate", "training_speech")
+        plain = ("snrs_db", "split", "seed", "distortions", "training_speech")
         values |= {key: read(CONF / "config.yaml")[key] for key in plain}
-        values |= {"limit": None, "folds": None}
+        values |= {"limit": None, "folds": None, "distortion": {}}
+        values["sample_rate"] = values["corpus"].get("default_sample_rate")
         return construct(Selection, values | {"test_noises": None} | settings, "").load()
 
     return make

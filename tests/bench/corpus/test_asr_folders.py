@@ -99,13 +99,18 @@ def test_a_pipe_that_only_decodes_stands_for_its_file(kaldi, pipe, channels):
     assert np.array_equal(mixture.audio.read(RATE), STEREO[:, channels].mean(axis=1))
 
 
+def test_a_pipe_that_lowers_the_rate_sets_the_recordings_rate(kaldi):
+    [mixture] = kaldi({"wav.scp": "a sox 'audio/a b.wav' -r 8k -t wav - |"}).mixtures
+    assert mixture.audio.sample_rate == 8000
+    assert len(mixture.audio.read(8000)) == len(STEREO) * 8000 // RATE
+
+
 @pytest.mark.parametrize(
     "pipe",
     [
         "sox FILE -t wav - speed 0.9 |",
         "sox -v 0.5 FILE -t wav - |",
         "sox -r 17000 FILE -t wav - |",
-        "sox FILE -r 8k -t wav - |",
         "sph2pipe -f wav -t 0:1 FILE |",
         "ffmpeg -ss 1 -i FILE -f wav - |",
         "cat FILE | wav-reverberate - - |",

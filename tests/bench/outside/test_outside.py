@@ -196,11 +196,12 @@ def test_the_worked_examples_run(cli):
     assert not rows.delay_ms.any()
 
 
-def test_rnnoise_keeps_length_and_alignment_at_8_khz(speech):
+def test_rnnoise_keeps_length_and_alignment(manifest):
     pytest.importorskip("pyrnnoise")
     from bench.outside.rnnoise import RnNoise
 
-    output = RnNoise()(speech, 8000)
+    speech = manifest.split("dev")[0].audio.read(48000)
+    output = RnNoise()(speech, 48000)
     assert len(output) == len(speech)
-    assert find_shift([speech], output, 8000) == Shift()
+    assert find_shift([speech], output, 48000) == Shift()
     assert rms(output - speech) < 0.5 * rms(speech)

@@ -231,3 +231,17 @@ def test_on_a_dark_phone_verdicts_and_names_are_in_view_and_files_are_linked(his
     assert max(map(int, paper)) < 50 < 200 < min(map(int, ink))
     link = page.get_by_role("link", name="scores.csv").evaluate("link => link.href")
     assert link == (tmp_path / "day2/scores.csv").as_uri()
+
+
+def test_a_distortion_is_a_filter_with_verdicts_of_its_own(page_of):
+    runs = {"none": made_up({"ss": 0.5}), "opus": made_up({"ss": -0.5})}
+    rows = pd.concat([run.rows.assign(distortion=name) for name, run in runs.items()])
+    page = page_of(store.Run(rows, runs["none"].meta))
+    assert verdicts(page)["ss"] == "inconclusive"
+    assert texts(page, "#distortions thead th")[:3] == ["System", "none", "opus"]
+    page.select_option("#distortion", "opus")
+    page.select_option("#snr", "5")
+    page.reload()
+    assert verdicts(page)["ss"] == "worse"
+    mean = runs["opus"].rows.query("system == 'ss' and snr_db == 5").pesq_raw.mean()
+    assert texts(page, "#leaderboard td:nth-child(2) > span")[1] == f"{mean:.2f}"

@@ -26,8 +26,8 @@ function confusions() {
 function failures() {
   const { listed, unlisted_rows } = view.protocol.failures;
   if (!listed.length) return caption("No row failed.");
-  const where = ([utterance, noise, snr]) =>
-    html("div", {}, [utterance, conditionText(noise, snr)].filter(Boolean).join(", "));
+  const where = ([utterance, ...condition]) =>
+    html("div", {}, [utterance, conditionText(...condition)].filter(Boolean).join(", "));
   return [caption("All conditions, whatever the filters. scores.csv has every row. ",
     unlisted_rows > 0 && `${unlisted_rows} rows with rarer reasons are not listed.`),
   scrolling("Failures", list([

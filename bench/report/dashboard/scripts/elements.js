@@ -62,8 +62,10 @@ const absent = (line) => line?.own_failures ? `${line.own_failures} failed` : "n
 const titleOf = (score, statistic) => statistic === "gain" ? score.gain_title : score.title;
 const direction = (score) => score.sign < 0 && html("small", {}, " lower is better");
 const snrText = (snr) => snr === CLEAN ? "clean speech" : `${snr.replace("-", "−")} dB`;
-const conditionText = (noise, snr) =>
-  [snr !== CLEAN && noise, snr && snrText(snr)].filter(Boolean).join(" at ");
+const distortionText = (name) => name === "none" ? view.hasDistortions && "no distortion" : name;
+const conditionText = (noise, snr, distortion) => [
+  [snr !== CLEAN && noise, snr && snrText(snr)].filter(Boolean).join(" at "), distortionText(distortion),
+].filter(Boolean).join(", ");
 const timeText = (run) => run.created && `${run.created.slice(0, 16).replace("T", " ")} UTC`;
 const unique = (values) => [...new Set(values)];
 const span = (values) => values.reduce(

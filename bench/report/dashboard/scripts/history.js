@@ -6,10 +6,10 @@ function acrossRuns() {
   const protocols = runs.map((run) => run.protocols.find((each) => each.label === label));
   const looks = new Map(protocols.flatMap((each) => each?.systems ?? []).map((s) => [s.name, s]));
   const allScores = new Map(runs.flatMap((run) => run.scores).map((score) => [score.name, score]));
-  const { noise, snr } = view, tested = allScores.get(view.metric)?.tested;
+  const { noise, snr, distortion } = view, tested = allScores.get(view.metric)?.tested;
   const admitted = history.flatMap((step, at) => step.regressions.map((each) => ({ ...each, at })))
     .filter((each) => each.protocol === label && (!tested || each.score === tested) &&
-      (!noise || each.noise === noise) && (!snr || each.snr === snr));
+      (!noise || each.noise === noise) && (!snr || each.snr === snr) && (!distortion || each.distortion === distortion));
   // The gate lists the widest condition first. That one stands for the others.
   const alarms = new Map();
   for (const each of admitted) {
@@ -32,7 +32,7 @@ function acrossRuns() {
     const text = (x) => shown(x, allScores.get(score), "gain");
     return difference != null && [text(difference), low != null && html("small", {}, `${text(low)} to ${text(high)}`)];
   };
-  const condition = (each) => conditionText(each.noise, each.snr) || "overall";
+  const condition = (each) => conditionText(each.noise, each.snr, each.distortion) || "overall";
   const conditions = (each) => [condition(each), each.others.length > 0 && html("details", {},
     html("summary", {}, `and ${each.others.length} more`),
     each.others.map((other) => html("div", {}, `${condition(other)}: `, change(other) || other.verdict)))];
@@ -43,7 +43,7 @@ function acrossRuns() {
   const MOST = 100, text = (title, cell) => ({ title, cell, text: true });
   return [
     html("p", { class: DATA.verdict.is_clear ? "headline" : "headline bad" }, DATA.verdict.text),
-    caption(`${statisticText()}, ${conditionText(noise, snr) || "each run's noises and SNRs"}. `,
+    caption(`${statisticText()}, ${conditionText(noise, snr, distortion) || "each run's noises and SNRs"}. `,
       "Lines join only runs that are comparable. A red ring is a regression against the system's ",
       "last comparable run, in any condition that the filters admit, and a cross is a new failure. ",
       "* marks uncommitted changes. ",

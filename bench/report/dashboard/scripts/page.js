@@ -1,10 +1,10 @@
 // The page: its menus, their place in the address, and drawing the sections.
 
 /** Each returns its content, or nothing if the run has none. */
-const SECTIONS = { history: acrossRuns, settings, answer, leaderboard, curves, sweeps, utterances,
+const SECTIONS = { history: acrossRuns, settings, answer, leaderboard, curves, distortions, sweeps, utterances,
   listening, confusions, failures, notes };
-const FILTERED = ["history", "leaderboard", "curves", "sweeps", "utterances"];
-const MENUS = ["run", "protocol", "noise", "snr", "metric", "statistic", "reference"];
+const FILTERED = ["history", "leaderboard", "curves", "distortions", "sweeps", "utterances"];
+const MENUS = ["run", "protocol", "noise", "snr", "distortion", "metric", "statistic", "reference"];
 
 function draw(id) {
   const content = SECTIONS[id]();
@@ -25,6 +25,9 @@ function choose(chosen) {
   view.hasGains = protocol.systems.length > 1;
   view.noise = menu("noise", noises.map((noise) => [noise, noise || "All noises"]));
   view.snr = menu("snr", view.snrs.map((snr) => [snr, snr ? snrText(snr) : "All SNRs"]));
+  const distortions = unique(protocol.conditions.map((each) => each[2]));
+  view.hasDistortions = distortions.length > 1;
+  view.distortion = menu("distortion", distortions.map((name) => [name, name || "All distortions"]));
   view.reference = menu("reference", view.hasGains ? protocol.systems.map((each) => [each.name, each.name]) : []);
   const metrics = run.scores.filter((score) => score.stored || view.reference === NOISY);
   view.metric = menu("metric", [["", "Main scores"], [ALL, "All scores"], ...metrics.map((score) => [score.name, score.title])]);

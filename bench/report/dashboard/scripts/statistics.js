@@ -23,9 +23,9 @@ const termsOf = (protocol, score) => remembered(protocol, `terms ${score.tested}
 });
 
 /** The places of the mixtures that a filter admits. Clean speech counts only where it is chosen. */
-const mixturesIn = (protocol, noise, snr) => remembered(protocol, JSON.stringify([noise, snr]), () => {
-  const { noises, snrs } = protocol.table;
-  return snrs.flatMap((own, i) => (snr ? own === snr : own !== CLEAN) &&
+const mixturesIn = (protocol, noise, snr, distortion) => remembered(protocol, JSON.stringify([noise, snr, distortion]), () => {
+  const { noises, snrs, distortions } = protocol.table;
+  return snrs.flatMap((own, i) => (snr ? own === snr : own !== CLEAN) && (!distortion || distortions[i] === distortion) &&
     (!noise || snr === CLEAN || noises[i] === noise) ? [i] : []);
 });
 
@@ -102,11 +102,11 @@ function dependsOnLevel({ value }, matched, score) {
 }
 
 /** Each system minus the reference, with a verdict that is corrected over these comparisons. */
-function against(protocol, score, reference, noise, snr) {
-  return remembered(protocol, JSON.stringify([score.tested, reference, noise, snr]), () => {
+function against(protocol, score, reference, noise, snr, distortion = view.distortion) {
+  return remembered(protocol, JSON.stringify([score.tested, reference, noise, snr, distortion]), () => {
     const terms = termsOf(protocol, score), base = protocol.systemAt.get(reference);
     if (!terms || base === undefined) return [];
-    const mixtures = mixturesIn(protocol, noise, snr).filter((m) => terms.weights[m]);
+    const mixtures = mixturesIn(protocol, noise, snr, distortion).filter((m) => terms.weights[m]);
     const found = estimates(protocol, terms.values, terms.weights, mixtures, base);
     const matched = terms.matched && estimates(protocol, terms.matched, terms.weights, mixtures, base);
     const adjusted = holm(found.map(({ p }, i) => i === base ? NaN : p));

@@ -9,13 +9,14 @@ for (const protocol of DATA.runs.flatMap((run) => run.protocols)) {
 }
 
 /** A line of the summary. Its gain is over `reference`. */
-function lineOf(protocol, system, score, noise = view.noise, snr = view.snr, reference = view.reference) {
-  const condition = protocol?.conditionAt.get(JSON.stringify([snr === CLEAN ? "" : noise, snr]));
+function lineOf(protocol, system, score, noise = view.noise, snr = view.snr, reference = view.reference,
+  distortion = view.distortion) {
+  const condition = protocol?.conditionAt.get(JSON.stringify([snr === CLEAN ? "" : noise, snr, distortion]));
   const place = protocol?.systemAt.get(system), fields = protocol?.lines[score.name]?.[place]?.[condition];
   if (!fields) return undefined;
   const line = Object.fromEntries(FIELDS.map((name, i) => [name, fields[i]]));
   if (reference === NOISY || !reference) return line;
-  const paired = score.stored ? against(protocol, score, reference, noise, snr)[place] : null;
+  const paired = score.stored ? against(protocol, score, reference, noise, snr, distortion)[place] : null;
   const [gain, gain_low, gain_high] = [paired?.value, paired?.low, paired?.high].map((x) => Number.isFinite(x) ? x : null);
   return { ...line, gain, gain_low, gain_high };
 }
@@ -30,7 +31,7 @@ function leaderOf(protocol, names, score) {
   return merit(leader) > -Infinity ? leader : null;
 }
 
-const scope = () => conditionText(view.noise, view.snr) || view.protocol.scope;
+const scope = () => conditionText(view.noise, view.snr, view.distortion) || view.protocol.scope;
 const referenceText = () => view.reference === NOISY ? "the noisy input" : view.reference;
 const statisticText = () => view.statistic === "gain" ? `Differences from ${referenceText()}` : "Means";
 

@@ -1,12 +1,29 @@
-// Scores against SNR, and against the swept keys.
+// Scores against SNR, by distortion, and against the swept keys.
 
 function curves() {
   const labels = view.snrs.filter((snr) => snr && snr !== CLEAN);
   return labels.length > 1 && [
-    caption(`${statisticText()}, ${view.noise || "all noises"}. A system that failed has no point.`),
+    caption(`${statisticText()}, ${conditionText(view.noise || "all noises", "", view.distortion)}. A system that failed has no point.`),
     charts({ title: "SNR (dB)", labels, numeric: true }, view.protocol.systems, (system, score) =>
       labels.map((snr, at) => ({ at, from: at - 1, tip: snrText(snr),
         line: lineOf(view.protocol, system.name, score, view.noise, snr) })))];
+}
+
+function distortions() {
+  const labels = unique(view.protocol.conditions.map((each) => each[2])).filter(Boolean);
+  const statistic = view.hasGains ? "gain" : "mean";
+  const table = (score) => scrolling(titleOf(score, statistic), list([
+    { title: "System", text: true, cell: (system) => named(system.name) },
+    ...labels.map((distortion) => ({ title: distortion, cell: ({ name }) => {
+      const line = lineOf(view.protocol, name, score, view.noise, view.snr, view.reference, distortion);
+      const own = name === view.reference ? "mean" : statistic;
+      return line?.[own] == null ? absent(line) : [shown(line[own], score, own), html("small", {}, interval(line, score, own))];
+    } }))], view.protocol.systems));
+  return labels.length > 0 && [
+    caption(`The means of ${referenceText()}, and each other system's difference from them, `,
+      `${conditionText(view.noise, view.snr) || "all noises and SNRs"}. Intervals are before correction: `,
+      "choose a distortion above for its verdicts."),
+    view.scores.map((score) => [html("h3", {}, score.title, direction(score)), table(score)])];
 }
 
 /** Viridis, from 0 to 1. */
@@ -36,11 +53,11 @@ function sweeps() {
   };
   const fromBest = (point, score) => {
     const protocol = run.protocols[point.protocol], { sweep } = protocol.systems[protocol.systemAt.get(point.system)];
-    const best = remembered(protocol, JSON.stringify(["best", sweep, score.name, view.noise, view.snr]), () =>
+    const best = remembered(protocol, JSON.stringify(["best", sweep, score.name, view.noise, view.snr, view.distortion]), () =>
       leaderOf(protocol, protocol.systems.filter((each) => each.sweep === sweep).map((each) => each.name), score));
     return best && lineOf(protocol, point.system, score, view.noise, view.snr, best);
   };
-  const condition = conditionText(view.noise, view.snr) || "all noises and SNRs";
+  const condition = conditionText(view.noise, view.snr, view.distortion) || "all noises and SNRs";
   const along = ({ axis, series }) => [html("h3", {}, axis.title),
     caption(axis.fromBest ? `Each setting minus its denoiser's best on that score, ${condition}.` :
       `${statisticText()}, ${condition}. A flat line is a system without the setting.`),

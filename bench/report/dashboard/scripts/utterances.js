@@ -6,11 +6,11 @@ const MOST_LISTED = 5;
 function changesOf(system, score) {
   const { protocol } = view, { values, weights } = termsOf(protocol, score), { table } = protocol;
   const at = (name, m) => values[protocol.systemAt.get(name) * weights.length + m] / weights[m];
-  return mixturesIn(protocol, view.noise, view.snr).filter((m) => weights[m])
+  return mixturesIn(protocol, view.noise, view.snr, view.distortion).filter((m) => weights[m])
     .map((m) => ({ m, before: at(view.reference, m), after: at(system, m), change: at(system, m) - at(view.reference, m) }))
     .filter(({ change }) => Number.isFinite(change)).sort((a, b) => score.sign * (a.change - b.change))
     .map((each) => ({ ...each, name: [table.names[table.utterances[each.m]],
-      conditionText(table.noises[each.m], table.snrs[each.m])].filter(Boolean).join(", ") }));
+      conditionText(table.noises[each.m], table.snrs[each.m], table.distortions[each.m])].filter(Boolean).join(", ") }));
 }
 
 function changesChart(changes, score) {
