@@ -4,4 +4,4 @@ kbps: 12
 encoder: libopus
 container: ogg
 rates: [8000, 12000, 16000, 24000, 48000]
-options: {vbr: "off", application: audio, compression_level: "5"}
+options: {vbr: "off", application: audio, compression_level: 1}
