@@ -18,7 +18,9 @@ from bench.report.paper_table import PaperTable
 from bench.report.tables import TextTable
 from bench.report.wording import display_name, key_name, listed
 from bench.scoring import Score
+from bench.settings import NO_DISTORTION
 from bench.store import NOISY
+from bench.store.run import DISTORTION
 from bench.store.spreadsheet import csv_text
 from denoisers.base import require
 
@@ -133,6 +135,9 @@ def _chosen(run: str | Path, filters: Arguments, own_keys: list[str]) -> Analysi
     analysis = Analysis(store.open_run(as_path("run", run)))
     columns = {key_name(key): key for key in analysis.run.swept}
     values = {columns.get(key_of(w), key_of(w)): w.partition("=")[2] for w in filters.overrides}
+    if DISTORTION not in analysis.run.rows:  # It is from before distortions, and had none.
+        rows = analysis.run.rows.assign(**{DISTORTION: NO_DISTORTION})
+        analysis = Analysis(store.Run(rows, analysis.run.meta))
     for key in values.keys() - set(analysis.run.rows.columns):
         raise unknown("key", key, [*own_keys, "noise", "snr_db", "distortion", *analysis.run.swept])
     if values:

@@ -12,7 +12,7 @@ from bench.corpus.labels import SYNTHETIC_NOISE, SYNTHETIC_SPEECH, are_synthetic
 from bench.corpus.selection import Selection
 from bench.errors import BenchError
 from bench.files import check_free, write_file
-from bench.outside.folder import TAG_LENGTH, file_stem
+from bench.outside.folder import file_stem
 from bench.pipeline import progress
 from bench.settings import from_config
 from bench.store.spreadsheet import csv_text
@@ -30,31 +30,27 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
     arguments.allow_only("mix", KEYS)
     check_free(folder)
     dataset = from_config(Selection, sweep.single_job(arguments, "mix").config).load()
-    references = [each for each in dataset.utterances if each.is_clean]
-    clean = {each.name: f"clean/{each.name.replace('/', '_')}.wav" for each in references}
-    if len({name.casefold() for name in clean.values()}) < len(clean):
+    utterances = [each for each in dataset.utterances if each.is_clean]
+    # Under rooms alone the dry speech is nobody's reference, so it stays out of clean/.
+    below = "dry" if all(mixture.early for mixture in dataset.mixtures) else "clean"
+    speech = {each.name: f"{below}/{each.name.replace('/', '_')}.wav" for each in utterances}
+    if len({name.casefold() for name in speech.values()}) < len(speech):
         raise BenchError("two utterances would get the same file name: rename one")
 
     rows, rate, label = [], dataset.rate, _label(dataset)
-    for utterance in references:
-        write_float(folder / clean[utterance.name], utterance.audio.read(rate), rate, label)
+    for utterance in utterances:
+        write_float(folder / speech[utterance.name], utterance.audio.read(rate), rate, label)
     with progress.showing() as bar:
         bar.stage("Mixing", len(dataset.mixtures))
         for mixture in dataset.mixtures:
-            utterance, noisy = mixture.utterance, f"noisy/{file_stem(mixture)}.wav"
-            write_float(folder / noisy, mixture.audio.read(rate), rate, label)
-            reference = clean.get(utterance.name, "")
-            if mixture.early:  # Each room gives a reference of its own.
-                reference = (
-                    f"{reference.removesuffix('.wav')}_{mixture.early.digest[:TAG_LENGTH]}.wav"
-                )
-                write_float(folder / reference, mixture.early.read(rate), rate, label)
-            paths = {
-                "clean": reference,
-                "noisy": noisy,
-                "speaker": utterance.speaker,
-            }
+            utterance, name = mixture.utterance, f"{file_stem(mixture)}.wav"
+            paths = {"clean": speech.get(utterance.name, ""), "noisy": f"noisy/{name}"}
+            write_float(folder / paths["noisy"], mixture.audio.read(rate), rate, label)
+            if mixture.early:  # It has the mixture's name, by which `score` pairs the two.
+                paths |= {"clean": f"clean/{name}", "dry": paths["clean"]}
+                write_float(folder / paths["clean"], mixture.early.read(rate), rate, label)
             condition = {
+                "speaker": utterance.speaker,
                 "noise": mixture.noise,
                 "snr_db": mixture.snr_db,
                 "distortion": mixture.distortion,
@@ -62,6 +58,8 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
             rows.append({**paths, **condition, "transcript": " ".join(utterance.words or ())})
             bar.advance()
     manifest = pd.DataFrame(rows)
+    if "dry" in manifest:
+        manifest["dry"] = manifest.pop("dry").fillna("")
     write_file(folder / MANIFEST, csv_text(manifest, whole=["snr_db"]))
     return manifest
 

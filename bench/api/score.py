@@ -1,5 +1,6 @@
 """`score`: a run whose one system looks its output up among files that were processed elsewhere."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +13,9 @@ from bench.config.arguments import Arguments, as_path
 from bench.corpus.copies import without_copies
 from bench.corpus.dataset import Origin
 from bench.corpus.manifest import Mixture
-from bench.errors import printable
+from bench.errors import BenchError, printable
 from bench.metrics.swapped import SwapCheck
-from bench.outside.processed import PROCESSED, processed_files
+from bench.outside.processed import PROCESSED, ProcessedFile, processed_files
 from bench.outside.transcripts import with_transcripts
 from bench.pipeline.plan import plan_run
 from bench.pipeline.run import Pipeline
@@ -69,6 +70,7 @@ def score(
     finished = pipeline.run(plan)
     finished.run.meta["notes"] += _unused_references(clean, mixtures) if clean else []
     finished.run.meta["notes"] += unread_note(processed)
+    finished.run.meta["notes"] += _unscored_band(files, plan.benchmarks[0].protocol.dataset.rate)
     results = Results(finished, pipeline.options, command)
     if folder:
         results.save(folder.path())
@@ -84,4 +86,19 @@ def _unused_references(clean: Path, mixtures: list[Mixture]) -> list[str]:
     return [
         f"{len(unused)} of {len(references)} clean files have no processed file and are in no "
         f"mean, such as {unused[0]}."
+    ]
+
+
+def _unscored_band(files: list[ProcessedFile], rate: int) -> list[str]:
+    """A note if processed files have a wider band than the one in which they were scored."""
+    wider = []
+    for file in files:
+        with suppress(BenchError):  # The row of an unreadable file says so.
+            if 0.9 * Clip(file.path).sample_rate > rate:
+                wider.append(printable(file.path.name))
+    if not wider:
+        return []
+    return [
+        f"No score saw the band above {rate / 2000:g} kHz, which {len(wider)} of {len(files)} "
+        f"processed files have, such as {wider[0]}."
     ]

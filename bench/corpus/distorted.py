@@ -47,6 +47,7 @@ class InRoom:
 
 @lru_cache(maxsize=1)
 def _whole_and_early(signal: InRoom, digest: str, rate: int) -> tuple[Audio, Audio]:
+    """`digest` is for the cache alone: a file that has changed still equals its old self."""
     from scipy.signal import oaconvolve
 
     dry, response = signal.speech.read(rate), signal.response.read(rate)
@@ -93,10 +94,10 @@ class Transmitted:
         return self.source.sample_rate
 
     def read(self, sample_rate: int) -> Audio:
-        return self.of(self.source.read(sample_rate), sample_rate)
+        return self.transmit(self.source.read(sample_rate), sample_rate)
 
-    def of(self, audio: Audio, sample_rate: int) -> Audio:
-        """From the samples of `source`."""
+    def transmit(self, audio: Audio, sample_rate: int) -> Audio:
+        """What `read` gives, for a caller that already has the samples of `source`."""
         for stage in self.channels:
             assert isinstance(stage.effect, Channel)
             try:

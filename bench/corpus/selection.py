@@ -6,7 +6,7 @@ from math import inf, isnan
 from pathlib import Path
 from typing import Literal
 
-from bench.audio.signals import HIGHEST_RUN_RATE, LOWEST_RUN_RATE, working_rate
+from bench.audio.signals import HIGHEST_RUN_RATE, LOWEST_RUN_RATE
 from bench.corpus.dataset import READY_MADE, Dataset, Origin, by_speaker, unmixed
 from bench.corpus.distorted import Chain
 from bench.corpus.folds import in_folds
@@ -21,6 +21,7 @@ from bench.settings import Config, build
 from denoisers.base import require
 
 MAX_MIXTURES = 2_000_000
+_FULL_BAND_RATE = 44100
 #: The default `snrs_db`. It leaves a ready-made corpus whole, whatever SNRs that has.
 STANDARD_SNRS_DB = {-5, 0, 5, 10, 15, 20}
 
@@ -203,21 +204,20 @@ def _subset(utterances: list[Utterance], noise_number: int) -> list[Utterance]:
 
 
 def _shared_rate(side: str, recordings: dict[str, Signal]) -> int:
-    """The highest of their rates, so that no band is lost.
+    """The rate of all of them. 44.1 and 48 kHz count as one, since both hold all that is audible.
 
-    Narrowband and wideband scores are not comparable, and one stray file must not move all others.
+    Scores at different rates are not comparable, and one stray file must not move all others.
     """
     by_rate = defaultdict(list)
     for name, recording in recordings.items():
-        by_rate[working_rate(recording.sample_rate)].append(name)
-    if len(by_rate) > 1:
+        by_rate[min(max(recording.sample_rate, LOWEST_RUN_RATE), HIGHEST_RUN_RATE)].append(name)
+    if min(by_rate) < min(max(by_rate), _FULL_BAND_RATE):
         groups = [
-            f"{len(group)} call for {rate} Hz, such as {group[0]}"
+            f"{len(group)} at {rate} Hz, such as {group[0]}"
             for rate, group in sorted(by_rate.items())
         ]
         raise BenchError(
             f"the {side} recordings have mixed sample rates: {', and '.join(groups)}. "
-            "Choose one for all with sample_rate=8000 or sample_rate=16000"
+            f"Choose one for all, as with sample_rate={min(by_rate)}"
         )
-    highest = max(recording.sample_rate for recording in recordings.values())
-    return min(max(highest, LOWEST_RUN_RATE), HIGHEST_RUN_RATE)
+    return min(by_rate)

@@ -26,7 +26,7 @@ from bench.settings import NO_DISTORTION
 
 @dataclass(frozen=True)
 class Table(Corpus):
-    """Rows that share a clean file are one utterance, with a mixture for each."""
+    """Rows that share a clean file, or in rooms a dry one, are the mixtures of one utterance."""
 
     path: Path
 
@@ -86,6 +86,8 @@ class Table(Corpus):
         column = (
             "noisy" if "clean" not in row or (row.get("noisy") and not row["clean"]) else "clean"
         )
+        if row.get("dry") and row.get("noisy") and column == "clean":
+            column = "dry"
         path, split = self._file(row, column, faults), row.get("split", "test").lower()
         if column == "noisy" and SPLIT_NAMES.get(split) in ("train", "adapt"):
             faults.append("a row to train on needs a clean file")
@@ -100,7 +102,7 @@ class Table(Corpus):
         speaker = row.get("speaker", folders[-1] if folders else "speaker")
         words = words_of(row.get("transcript", ""))
         split = SPLIT_NAMES.get(split, split)
-        return Utterance(name, speaker, split, Clip(path), words, is_clean=column == "clean")
+        return Utterance(name, speaker, split, Clip(path), words, is_clean=column != "noisy")
 
     def _mixture(self, utterance: Utterance, row: Row, faults: list[str]) -> Mixture:
         text = row.get("snr", "").lower().replace(",", ".").replace("\u2212", "-")
@@ -111,7 +113,11 @@ class Table(Corpus):
         noise = row.get("noise", "").lower() or "noisy"
         if not utterance.is_clean:
             return Mixture(utterance, noise, snr_db, utterance.audio)
-        return paired(utterance, noise, snr_db, self._file(row, "noisy", faults))
+        noisy = self._file(row, "noisy", faults)
+        if row.get("dry"):
+            early = Clip(self._file(row, "clean", faults))
+            return Mixture(utterance, noise, snr_db, ReadyMade(Clip(noisy), early), early=early)
+        return paired(utterance, noise, snr_db, noisy)
 
 
 def _misused(mixtures: list[Mixture]) -> list[str]:

@@ -15,7 +15,10 @@ from bench.corpus.manifest import (
 from bench.corpus.text import read_text
 from bench.errors import BenchError
 
-COLUMNS = ("clean", "id", "speaker", "split", "transcript", "noisy", "noise", "snr", "distortion")
+COLUMNS = (
+    *("clean", "id", "speaker", "split", "transcript"),
+    *("noisy", "noise", "snr", "distortion", "dry"),
+)
 _SYNONYMS = dict.fromkeys(("path", "file", "audio"), "clean") | {"text": "transcript"}
 #: Headings that stand for a column only where no other heading does.
 _STAND_INS = {

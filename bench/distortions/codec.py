@@ -39,6 +39,8 @@ def through_codec(
         frame = av.AudioFrame.from_ndarray((gain * audio)[None], "flt", "mono")
         frame.sample_rate, frame.pts = rate, 0
         packets = stream.encode(frame) + stream.encode(None)
+        if unused := stream.codec_context.options:
+            raise BenchError(f"{encoder} has no option {', '.join(unused)}")
         first = packets[0]
         assert first.duration and first.time_base
         kbps = 8 * first.size / float(first.duration * first.time_base) / 1000
@@ -73,8 +75,8 @@ class Codec(Channel):
             self.encoder,
             tuple((k, str(v)) for k, v in options.items()),
         )
-        heard, room = resample(audio, sample_rate, rate), round(_LONGEST_DELAY_S * rate)
-        coded = through_codec(np.pad(heard, (0, room)), *settings)
+        heard, padding = resample(audio, sample_rate, rate), round(_LONGEST_DELAY_S * rate)
+        coded = through_codec(np.pad(heard, (0, padding)), *settings)
         if abs(coded.kbps - self.kbps) > 0.04 * self.kbps:  # Encoders pick another without a word.
             raise BenchError(f"it has no {self.kbps:g} kbit/s at {rate} Hz. Try {coded.kbps:.0f}")
         aligned = np.roll(coded.audio, -_delay(*settings))

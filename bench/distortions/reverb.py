@@ -26,15 +26,17 @@ _SURPLUS = 1.1
 class Reverb(Room):
     """Below `root`, each folder and each loose file is a room. Every third is for development."""
 
-    rt60_s: float
-    rooms: int
-    root: Path | None
-    early_ms: float
+    rt60_s: float = 0.5
+    rooms: int = 6
+    root: Path | None = None
+    early_ms: float = Room.early_ms
 
     def __post_init__(self) -> None:
         require(self, "rt60_s", 0.15, 3)
         require(self, "rooms", 1, 1000)
         require(self, "early_ms", 1, 200)
+        if self.root is not None and (self.rt60_s, self.rooms) != (Reverb.rt60_s, Reverb.rooms):
+            raise BenchError("rt60_s and rooms are for simulated rooms: leave them out with root")
         if self.root is None and not find_spec("pyroomacoustics"):
             raise BenchError('simulated rooms need their extra: pip install ".[rooms]"')
 

@@ -131,6 +131,8 @@ class Match:
         if self.old.of_files != self.new.of_files:
             return ["One of the two was made by the score command, and the other by a benchmark."]
         settings = changes(_test_settings(self.old, self.new), _test_settings(self.new, self.old))
+        if (rate := self.old.record.get("sample_rate")) != self.new.record.get("sample_rate"):
+            settings.append(f"To score as the baseline did, add sample_rate={rate}.")
         if audio := self._other_audio():
             causes = settings + changes(_data_settings(self.old), _data_settings(self.new))
             return [*dict.fromkeys(causes), audio]

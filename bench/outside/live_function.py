@@ -34,7 +34,9 @@ class LiveFunction(Lookup):
 
 
 def live_system(label: str, function: Callable[..., Any], sample_rate: int | None) -> System:
-    """With a `sample_rate` it hears that rate, whatever the run's is."""
+    """It hears the rate that it declares, or else `sample_rate`, or else the run's."""
     check_signature(function, label, {})
+    if getattr(function, SAMPLE_RATE, None) is not None:
+        sample_rate = None  # The system reads and checks that attribute.
     config = {"name": label, "_target_": LIVE_TARGET, SAMPLE_RATE: sample_rate}
     return System(label, config, in_process=LiveFunction(function))

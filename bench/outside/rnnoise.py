@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Literal
 
 import numpy as np
 
@@ -16,9 +15,11 @@ DELAY_FRAMES = 2
 
 @dataclass(frozen=True)
 class RnNoise:
-    sample_rate: Literal[48000] = 48000
+    sample_rate: int = 48000
 
     def __post_init__(self) -> None:
+        if self.sample_rate != RnNoise.sample_rate:
+            raise BenchError("it works at 48000 Hz alone, so leave denoiser.sample_rate out")
         if not find_spec("pyrnnoise"):
             raise BenchError('needs the rnnoise extra: pip install ".[rnnoise]"')
 

@@ -41,7 +41,7 @@ class Heard:
     def read(cls, mixture: Mixture, rate: int) -> "Heard":
         if isinstance(sent := mixture.audio, Transmitted):
             before = cls.read(replace(mixture, audio=sent.source), rate)
-            return replace(before, mixture=mixture, noisy=sent.of(before.noisy, rate))
+            return replace(before, mixture=mixture, noisy=sent.transmit(before.noisy, rate))
         if mixture.reference is None:
             if not (noisy := mixture.audio.read(rate)).any():
                 raise ScoreError("the recording is silent")

@@ -24,6 +24,8 @@ LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "av", "pesq"
 #: Characters of a hash that name a recording in the rows.
 HASH_LENGTH = 12
 
+_MOST_NAMED = 6
+
 
 def record_run(plan: Plan, resample: str, seconds: float, notes: list[str]) -> Run:
     """`notes` are what running the systems has shown."""
@@ -192,7 +194,20 @@ def _notes(benchmark: Benchmark) -> list[str]:
         notes += part.dataset.training_data.notes(ready_made=dataset.origin.noise == READY_MADE)
     for scorer in protocol.scorers:
         notes += scorer.notes([row.outcome.values.get(scorer.name, {}) for row in benchmark.rows])
-    return notes
+    return notes + _narrower_systems(benchmark)
+
+
+def _narrower_systems(benchmark: Benchmark) -> list[str]:
+    """A note for the systems that hear less than the run's band, for each rate that they hear."""
+    rate, labels = benchmark.protocol.dataset.rate, defaultdict(list)
+    for system in dict.fromkeys(row.system for row in benchmark.rows):
+        if 0.9 * rate > (own_rate := system.rate(rate)):
+            labels[own_rate].append(system.label)
+    return [
+        f"Heard at {own_rate / 1000:g} kHz, in a run at {rate / 1000:g} kHz: "
+        f"{'; '.join(names[:_MOST_NAMED])}{' and more' if len(names) > _MOST_NAMED else ''}."
+        for own_rate, names in labels.items()
+    ]
 
 
 def _commit() -> str | None:

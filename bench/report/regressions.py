@@ -23,12 +23,8 @@ def headline(result: Comparison) -> str:
     if result.differences:
         return "Not comparable."
     failed = result.verdicts[result.verdicts["verdict"].isin(FAILING)]
-    found = [
-        f"{_name(line)} is {line.verdict} {'' if line.verdict == 'missing' else 'in '}{line.score}"
-        for line in failed.groupby(["protocol", "system", "verdict"], sort=False, as_index=False)
-        .agg({"score": lambda names: ", ".join(names.unique())})
-        .itertuples()
-    ]
+    alike = failed.groupby(["protocol", "system", "verdict"], sort=False)
+    found = [_failure(lines, result.verdicts) for _, lines in alike]
     found += [f"{name} is too slow" for name in result.speeds.query("too_slow == True")["system"]]
     found += [str(alarm) for alarm in result.alarms if alarm.fails]
     if found:
@@ -36,6 +32,19 @@ def headline(result: Comparison) -> str:
     if doubts := [str(alarm) for alarm in result.alarms]:
         return f"Inconclusive: {'; '.join(_first(doubts, 3))}. This test cannot prove a regression."
     return "No regression."
+
+
+def _failure(lines: pd.DataFrame, verdicts: pd.DataFrame) -> str:
+    """One system's failing verdict, with the distortions that have it unless all do."""
+    first = next(lines.itertuples())
+    joint = "" if first.verdict == "missing" else "in "
+    text = f"{_name(first)} is {first.verdict} {joint}{', '.join(lines['score'].unique())}"
+    failing, judged = (set(each["distortion"]) - {""} for each in (lines, verdicts))
+    return (
+        f"{text} (distortion {', '.join(sorted(failing))})"
+        if failing and failing < judged
+        else text
+    )
 
 
 def show(result: Comparison, console: Console) -> None:
@@ -61,6 +70,7 @@ def _content(result: Comparison, most: int) -> tuple[list[TextTable], list[str]]
     pooled = verdicts[verdicts["pooled"]]
     # A single condition is news only where the pooled line does not already say the same.
     told = verdicts.groupby(["protocol", "system", "score", "verdict"])["pooled"].transform("any")
+    told &= verdicts["distortion"].eq("") | verdicts["noise"].ne("") | verdicts["snr_db"].notna()
     single = verdicts[~told & verdicts["verdict"].isin([*FAILING, "better"])]
     tables = [
         _table(title, lines, result, most)

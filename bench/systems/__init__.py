@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from os.path import isfile
 from typing import Any, ClassVar
 
@@ -116,7 +116,9 @@ class System:
         """The rate that its settings declare, or else an attribute of its class or function."""
         rate = common_key(self.config, "denoiser", SAMPLE_RATE, int | None)
         rate = rate if rate is not None else self._attribute(SAMPLE_RATE)
-        return int(rate) if isinstance(rate, Integral) else None
+        if rate is not None and not (isinstance(rate, Real) and float(rate).is_integer()):
+            raise BenchError(f"{self.label}: its {SAMPLE_RATE} must be whole Hz, not {rate!r}")
+        return None if rate is None else round(float(rate))
 
     def _attribute(self, name: str) -> object:
         return getattr(getattr(self.denoiser, "function", self.denoiser), name, None)

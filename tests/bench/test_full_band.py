@@ -101,3 +101,33 @@ def test_our_own_denoiser_is_scored_on_what_enhance_writes(wav, full):
     before, after = bench.evaluate({"a": "logmmse"}, **arrays).rows.si_sdr
     assert after == pytest.approx(written, abs=1e-4)
     assert after > before + 5
+
+
+def test_one_stray_file_cannot_move_the_rate_of_the_others(wav, full):
+    for name, rate in ("a", 16000), ("stray", RATE):
+        wav(f"clean/{name}", resample(full[0], RATE, rate), rate)
+        wav(f"out/{name}", resample(sum(full), RATE, rate), rate)
+    with pytest.raises(bench.errors.BenchError, match="1 at 48000 Hz, such as stray"):
+        bench.score("clean", "out", "metrics=[lsd]")
+
+
+def test_a_band_that_the_reference_lacks_is_named_as_unscored(wav, full):
+    wav("clean", resample(full[0], RATE, 16000), 16000)
+    wav("hissing", sum(full), RATE)
+    results = bench.score("clean.wav", "hissing.wav", "metrics=[si_sdr]", "workers=1")
+    assert "No score saw the band above 8 kHz" in repr(results)
+
+
+def test_a_declared_rate_may_be_a_whole_float_and_is_named_in_the_notes(full):
+    def narrow(noisy, sample_rate):
+        assert sample_rate == 16000
+        return noisy
+
+    arrays = {"noisy": [sum(full)], "clean": [full[0]], "sample_rate": RATE, "metrics": ["lsd"]}
+    narrow.sample_rate = 16e3
+    assert "Heard at 16 kHz, in a run at 48 kHz: a." in repr(
+        bench.evaluate({"a": narrow}, **arrays)
+    )
+    narrow.sample_rate = "16k"
+    with pytest.raises(bench.errors.BenchError, match="whole Hz"):
+        bench.evaluate({"a": narrow}, **arrays)

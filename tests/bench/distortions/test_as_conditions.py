@@ -55,6 +55,20 @@ def test_an_identity_gains_nothing_and_the_reference_is_perfect(cli):
     )
     again = bench.run("denoiser=none", "corpus=csv", "corpus.path=mixed/mixtures.csv", *SMALL[3:])
     assert set(again.distortion) == set(listed.distortion)
+    assert again.utterance.nunique() == 2
+    assert sorted(again.query("system == 'noisy'").si_sdr) == pytest.approx(
+        sorted(results.rows.query("system == 'noisy'").si_sdr), abs=0.05
+    )
+
+
+@pytest.mark.parametrize("distortions", ["reverb", "[none,reverb]"])
+def test_score_pairs_a_mixture_in_a_room_with_that_rooms_reference(cli, distortions):
+    words = [f"distortions={distortions}", *ROOM, *SMALL]
+    bench.mix("mixed", *words[:-2])
+    scored = bench.score("mixed/clean", "mixed/noisy", *SMALL[3:])
+    run = bench.run("denoiser=none", *words).query("system == 'noisy'")
+    assert sorted(scored.rows.si_sdr) == pytest.approx(sorted(run.si_sdr), abs=1e-3)
+    assert "no processed file" not in repr(scored)
 
 
 def test_the_noise_is_added_after_the_room_and_before_the_channel(cli):
@@ -63,7 +77,7 @@ def test_the_noise_is_added_after_the_room_and_before_the_channel(cli):
     words = ["distortions=[reverb,packet_loss+reverb]", *ROOM, "limit=1"]
     words += ["noise=folder", "noise.root=noises"]
     listed = bench.mix("mixed", *words, "snrs_db=[0,inf]")
-    first = listed[listed.clean == listed.clean[0]].set_index(["distortion", "snr_db"])
+    first = listed[listed.dry == listed.dry[0]].set_index(["distortion", "snr_db"])
     audio = {key: soundfile.read(f"mixed/{name}")[0] for key, name in first.noisy.items()}
     noise, lossy = audio["reverb", 0] - audio["reverb", np.inf], audio["reverb+packet_loss", 0]
     assert abs(np.corrcoef(noise[1:], noise[:-1])[0, 1]) < 0.05  # A room would have coloured it.
@@ -95,10 +109,13 @@ def test_a_users_own_distortion_is_swept_exported_and_not_stale(quick, plug_in):
         ("distortions=opus distortion.opus.kbs=8", "kbps"),
         ("distortions=clipping distortion.clipping.share=10", "share"),
         ("distortions=mp3 distortion.mp3.kbps=36", "36 kbit/s"),
+        ("distortions=opus +distortion.opus.options.colour=1", "no option colour"),
+        ("distortions=reverb distortion.reverb.root=. distortion.reverb.rt60_s=1", "simulated"),
         ("distortions=reverb+reverb", "two rooms"),
         ("distortions=reverb distortion.reverb.root=nowhere", "nowhere"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The libopus encoder did not use")
 def test_a_bad_setting_is_refused_with_its_cause(quick, words, cause):
     status, printed = quick("denoiser=ss", *SMALL, *words.split())
     assert status == 2
@@ -125,6 +142,12 @@ def test_the_gate_finds_a_loss_under_one_distortion_that_the_mean_hides():
     assert result.status == 1
     assert set(result.verdicts.query("verdict == 'worse'").distortion) == {"opus"}
     assert "| opus |" in regressions.markdown(result)
+
+
+@pytest.mark.parametrize("run", [{"none": 0.5, "opus": -0.5}, {"none": 0.5}])
+def test_the_gates_headline_names_the_distortion_that_broke_or_is_gone(run):
+    headline = regressions.headline(gate.compare(under(none=0.5, opus=0.5), under(**run)))
+    assert headline.endswith("(distortion opus).")
 
 
 def test_a_baseline_from_before_distortions_is_their_none():
