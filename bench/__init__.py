@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bench.api.results import Results
     from bench.api.run import run
     from bench.api.score import score
+    from bench.api.train import train
     from bench.api.tune import tune
     from bench.store import load
 
@@ -26,6 +27,7 @@ __all__ = [
     "run",
     "score",
     "table",
+    "train",
     "tune",
 ]
 _HOMES = {
@@ -39,6 +41,7 @@ _HOMES = {
     "run": "bench.api.run",
     "score": "bench.api.score",
     "table": "bench.api.for_paper",
+    "train": "bench.api.train",
     "tune": "bench.api.tune",
 }
 

@@ -19,9 +19,11 @@ Settings = TypeVar("Settings", bound="DataclassInstance")
 Config = Mapping[str, Any]
 #: With this key, the user vouches that code of theirs gives the same results while its value stays.
 CACHE_VERSION = "cache_version"
+#: Holds a note for the run, if a stored file had to be brought up to date.
+MIGRATED = "migrated"
 #: Keys of a configuration file that describe it, and are not parameters.
 DESCRIPTIVE = (
-    *("_target_", "name", "about", "licence", "search"),
+    *("_target_", "name", "about", "licence", "search", MIGRATED),
     *("default_limit", "default_folds", "default_metrics", "default_sample_rate", CACHE_VERSION),
 )
 LABEL, MIX_BACK, NORMALISER = "label", "mix_back", "normaliser"
@@ -69,6 +71,15 @@ def parameters(config: Config, group: str = "") -> dict[str, Any]:
     """The keys that set something. With `group`, only those that the class itself is given."""
     others = {*DESCRIPTIVE, *COMMON_KEYS.get(group, ())}
     return {key: value for key, value in config.items() if key not in others}
+
+
+def is_first_best(config: Config) -> bool:
+    """Whether a stored denoiser is the `best` that trained in each run, and had no weights."""
+    return (
+        config.get("_target_") == "denoisers.best.Best"
+        and "weights" not in config
+        and "width" in config
+    )
 
 
 def common_key(config: Config, group: str, key: str, hint: Any) -> Any:

@@ -66,6 +66,10 @@ class Denoiser(ABC):
         """What the denoiser is told about each test utterance."""
         return ()
 
+    def has_heard(self, utterance_name: str) -> bool:
+        """Whether weights that it brings along learned from this utterance's speaker."""
+        return False
+
     @abstractmethod
     def fit(self, training: Training) -> Enhancer:
         """Learn what is needed, and return the function that denoises."""

@@ -21,6 +21,7 @@ Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
   python -m bench compare BASELINE RUN     exit 0 fine, 1 regression, 2 not comparable
   python -m bench accept RUN BASELINE      keep a run as the baseline
   python -m bench tune OUT denoiser=NAME   search its parameters on the development split
+  python -m bench train SPEECH NOISE FILE  train `best` on two folders, for denoiser.weights=FILE
   python -m bench cache [clear]            show the cache's size, or empty it
   python -m bench list                     denoisers, corpora, noises, metrics, experiments
 
@@ -48,6 +49,7 @@ VERBS = {
     "accept": "bench.cli.gate:accept",
     "cache": "bench.cli.cache:main",
     "tune": "bench.cli.runs:tune",
+    "train": "bench.cli.training:main",
     "list": "bench.cli.catalogue:main",
 }
 

@@ -9,6 +9,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from omegaconf import OmegaConf
 
 from bench.config.catalogue import CONF, Catalogue, read_yaml
+from bench.config.migration import migrated
 from bench.config.overrides import Axis
 from bench.errors import BenchError, unknown
 from bench.settings import CACHE_VERSION, COMMON_KEYS, DESCRIPTIVE, NO_DISTORTION
@@ -37,6 +38,7 @@ def compose(catalogue: Catalogue, choices: dict[str, str]) -> Tree:
     distortions = catalogue.choices("distortion").items()
     return {
         **config,
+        "denoiser": migrated(config["denoiser"]),
         "distortion": {name: _loaded(path) | {"name": name} for name, path in distortions},
     }
 

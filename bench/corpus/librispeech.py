@@ -12,6 +12,7 @@ from bench.corpus.naming import named_files
 from bench.corpus.text import read_texts, words_of
 from bench.errors import BenchError
 from denoisers.base import require
+from denoisers.heard import SPEAKERS as HEARD_SPEAKERS
 
 _PATH = r"(?:(train|dev|test)-(clean|other)[-\d]*/\d+/\d+/)?(\d+)-(\d+)-(\d+)"
 _Files = dict[tuple[str, ...], Path]
@@ -40,6 +41,9 @@ class LibriSpeech(Downloadable, Corpus):
         transcripts = {line[0]: words_of(line[1]) for line in lines if len(line) == 2}
 
         splits = {speaker: split or "test" for split, speaker, *_ in files}
+        if heard := [s for s in splits if splits[s] == "dev" and s in HEARD_SPEAKERS]:
+            splits |= dict.fromkeys(heard, "train")
+            notes += (f"The speakers that `best` has heard only train: {len(heard)} of them.",)
         if "test" not in splits.values():
             splits |= dict.fromkeys([s for s in splits if splits[s] == "dev"][::2], "test")
         utterances, seen = [], Counter[str]()

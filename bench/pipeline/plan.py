@@ -14,7 +14,7 @@ from bench.pipeline.rows import Row, rows_of
 from bench.scoring import Scorer
 from bench.settings import LABEL, Job, common_key, from_config
 from bench.store.run import SEED
-from bench.systems import INPUT, Lookup, System
+from bench.systems import INPUT, System
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ class Benchmark:
         systems = [INPUT, *systems] if protocol.dataset.has_input else list(systems)
         every_mixture = [mixture for part in protocol.parts for mixture in part.dataset.mixtures]
         for system in systems:
-            if isinstance(system.denoiser, Lookup):
-                system.denoiser.check(every_mixture)
+            system.check(every_mixture)
         rows = rows_of(protocol, systems)
         on_clean = [row for clean in protocol.on_clean_speech() for row in rows_of(clean, [INPUT])]
         return cls(protocol, systems, rows, on_clean)

@@ -16,6 +16,7 @@ from bench.pipeline.plan import Benchmark, Plan
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.rows import Row
 from bench.scoring import Score, Scorer
+from bench.settings import MIGRATED
 from bench.store import Run
 from bench.store.run import DISTORTION, SEED
 from bench.systems import INPUT
@@ -190,6 +191,7 @@ def _size(score: Score, rows: list[dict[str, Any]]) -> dict[str, int]:
 def _notes(benchmark: Benchmark) -> list[str]:
     protocol, dataset = benchmark.protocol, benchmark.protocol.dataset
     notes = [*protocol.left_out]
+    notes += [each.config[MIGRATED] for each in benchmark.systems if MIGRATED in each.config]
     for part in protocol.parts:
         notes += part.dataset.training_data.notes(ready_made=dataset.origin.noise == READY_MADE)
     for scorer in protocol.scorers:

@@ -19,7 +19,7 @@ from bench.pipeline.outputs import Heard, scored_audio
 from bench.pipeline.protocol import Protocol, salted_cache
 from bench.pipeline.recording import HASH_LENGTH
 from bench.pipeline.rows import rows_of
-from bench.settings import Config, from_config
+from bench.settings import Config, from_config, is_first_best
 from bench.store.run import SEED
 from bench.systems import INPUT, System
 
@@ -106,6 +106,8 @@ class Replay:
         )
         if system.config["_target_"] == LIVE_TARGET:
             raise BenchError(f"{dropped}, and it was a function in Python. Evaluate it again first")
+        if is_first_best(system.config):
+            raise BenchError(f"{dropped}, and it was an earlier `best`, whose code is gone")
         # A function or a detector is named by its dotted name, and may be anything that imports.
         is_built_in = len(system.code) == 1 and "command" not in system.config
         if self.allowed is not None and not (

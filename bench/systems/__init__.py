@@ -111,6 +111,17 @@ class System:
                 raise BenchError(f"denoiser.{SAMPLE_RATE} is in Hz, from 4000 to 192000")
         return self.denoiser
 
+    def check(self, mixtures: list[Mixture]) -> None:
+        """Raise, before the long work, if it cannot be scored on these mixtures."""
+        if isinstance(denoiser := self.denoiser, Lookup):
+            denoiser.check(mixtures)
+        elif heard := list(filter(denoiser.has_heard, (m.utterance.name for m in mixtures))):
+            raise BenchError(
+                f"{self.label} was trained on the speaker of {heard[0]}, so its scores would be "
+                "too good. Test on other speakers, such as those of LibriSpeech's test-clean, or "
+                "load dev-clean with corpus=librispeech, which leaves such speakers out"
+            )
+
     @cached_property
     def wanted_rate(self) -> int | None:
         """The rate that its settings declare, or else an attribute of its class or function."""

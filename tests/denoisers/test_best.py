@@ -1,37 +1,73 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
+from scipy.signal import correlate
 
-from denoisers.base import Training, rms
-from denoisers.best import Best
-from denoisers.network import adam
-
-
-def test_the_gradient_matches_finite_differences():
-    rng, estimator = np.random.default_rng(0), Best(width=8).estimator(8000)
-    weights = 2 * estimator.network.initial(rng)
-    power = rng.lognormal(0, 2, (20, 2, 129)).astype(np.float32)
-    error = rng.standard_normal(power.shape, np.float32)
-    gradient = estimator.mask(weights, power)[1](error)
-    for layer in estimator.network._layers(np.arange(len(weights))):
-        step = np.zeros_like(weights)
-        step[layer] = 1e-3 * gradient[layer] / np.linalg.norm(gradient[layer])
-        up, down = (estimator.mask(weights + s, power)[0].astype(float) for s in (step, -step))
-        assert np.sum((up - down) * error) / 2 == pytest.approx(gradient @ step, rel=0.03)
+from bench.audio import resample
+from bench.corpus.noise import Generated
+from denoisers.base import DenoiserError, Training, rms
+from denoisers.best import SHIPPED_WEIGHTS, Best, network, read_weights
+from denoisers.best.examples import FRAMES, Examples, joined
 
 
-def test_adam_finds_a_quadratics_minimum():
-    weights, target = np.zeros(3), np.array([1, -2, 0.5])
-    adam(weights, lambda: [1, 100, 0.01] * (weights - target), np.linspace(0.1, 0, 500))
-    assert weights == pytest.approx(target, abs=1e-3)
+@pytest.fixture(scope="module")
+def pair(manifest):
+    clean = np.concatenate([each.audio.read(16000) for each in manifest.split("dev")[:3]])
+    noise = Generated("subway").read(16000)[: len(clean)]
+    return clean, clean + noise * np.float32(rms(clean) / rms(noise))
 
 
-def test_it_learns_and_treats_every_block_of_a_long_file_alike(manifest, speech):
-    rng = np.random.default_rng(0)
-    voices = [u.audio.read(8000) for u in manifest.split("train")[::10]]
-    training = Training(8000, voices, [rng.standard_normal(40_000, np.float32)])
-    enhance = Best(width=32, training_steps=150, blend=0).fit(training)
-    clean = np.tile(speech, 24)
-    noisy = clean + rms(clean) * rng.standard_normal(len(clean), np.float32)
-    errors = [rms(part) for part in np.split(enhance(noisy) - clean, 24)]
-    assert max(errors) < 0.5 * rms(clean)
-    assert max(errors) < 1.15 * min(errors)
+def test_the_weights_are_small_and_counted():
+    assert SHIPPED_WEIGHTS.stat().st_size < 3e6
+    assert Best().parameter_count == sum(w.size for w in read_weights(SHIPPED_WEIGHTS).values())
+
+
+@pytest.mark.parametrize(("bands", "taps"), [(5, 3), (1, 1)])
+def test_the_convolution_is_scipys(bands, taps):
+    rng, dilation = np.random.default_rng(0), 4
+    grid, kernel = rng.normal(size=(1, 1500, bands, 2)), rng.normal(size=(3, taps, 2, 2))
+    dilated = np.zeros((2 * dilation + 1, taps, 2, 2))
+    dilated[::dilation] = kernel
+    padded = np.pad(grid[0], [(dilation, dilation), (taps // 2, taps // 2), (0, 0)])
+    expected = np.dstack([correlate(padded, dilated[..., out], "valid") for out in (0, 1)])
+    found = network.NUMPY.convolve(grid, kernel.reshape(-1, 2), np.array([1, 2]), dilation)
+    assert_allclose(found[0], expected + np.array([1, 2]), atol=1e-5)
+
+
+@pytest.mark.parametrize("rate", [8000, 11025, 16000, 44100, 48000])
+def test_it_removes_most_of_a_noise_at_any_rate(pair, rate):
+    clean, noisy = (resample(each, 16000, rate) for each in pair)
+    assert rms(Best().fit(Training(rate))(noisy) - clean) < 0.5 * rms(noisy - clean)
+
+
+def test_less_strength_leaves_more_of_the_input(pair):
+    changes = [rms(Best(strength=s).fit(Training(16000))(pair[1]) - pair[1]) for s in (0.2, 0.6, 1)]
+    assert changes == sorted(changes)
+    assert changes[0] < 0.8 * changes[2]
+
+
+def test_named_weights_are_used_and_other_files_refused(pair, tmp_path):
+    weights = dict(read_weights(SHIPPED_WEIGHTS))
+    passing = {"out": 0 * weights["out"], "out.bias": np.full_like(weights["out.bias"], 20)}
+    np.savez(tmp_path / "passing.npz", **weights | passing)
+    enhance = Best(weights=tmp_path / "passing.npz").fit(Training(16000))
+    assert_allclose(enhance(pair[1]), pair[1], atol=1e-6)
+
+    np.savez(tmp_path / "other.npz", weights=np.ones(3))
+    np.savez(tmp_path / "nan.npz", **weights | {"out": np.nan * weights["out"]})
+    np.save(tmp_path / "plain.npy", np.ones(3))
+    (tmp_path / "cut.npz").write_bytes(SHIPPED_WEIGHTS.read_bytes()[:100_000])
+    (tmp_path / "empty.npz").touch()
+    for name in "other.npz", "nan.npz", "plain.npy", "cut.npz", "empty.npz", "missing.npz":
+        with pytest.raises(DenoiserError, match=name):
+            Best(weights=tmp_path / name)
+
+
+def test_training_examples_are_seeded_and_cover_loud_noise_and_none(pair):
+    speech, noise = joined([pair[0]]), joined([pair[1] - pair[0]])
+    (clean, noisy), again = (Examples(speech, noise, seed=1).batch(64) for _ in range(2))
+    assert np.array_equal(noisy, again[1])
+    assert noisy.shape == (64, FRAMES, network.BINS)
+    noise_db = 10 * np.log10(np.mean(np.abs(noisy - clean) ** 2, axis=(1, 2)))
+    assert noise_db.min() < -30
+    assert 0 < noise_db.max() < 8

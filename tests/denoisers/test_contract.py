@@ -17,7 +17,7 @@ from denoisers.stft import Causal
 
 OUTSIDE = {"function", "command", "folder", "rnnoise", "oracle_mask", "none"}
 NAMES = sorted(set(Arguments().catalogue.choices("denoiser")) - OUTSIDE)
-SMALL = {"n_bases": 20, "training_frames": 400, "starts": 2, "training_steps": 20, "width": 16}
+SMALL = {"n_bases": 20, "training_frames": 400, "starts": 2, "training_steps": 20}
 
 
 def configured(name):

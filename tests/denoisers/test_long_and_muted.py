@@ -32,7 +32,7 @@ def test_the_size_of_a_block_leaves_no_mark_in_best(manifest, monkeypatch):
     speech = [each.audio.read(8000) for each in manifest.split("dev")[:8]]
     noise = Generated("babble").read(8000)
     noisy = np.concatenate(speech) + np.resize(noise / rms(noise) * 0.02, sum(map(len, speech)))
-    enhance = Best(width=16, training_steps=20).fit(Training(8000, speech, [noise]))
+    enhance = Best().fit(Training(8000))
     unbroken = enhance(noisy)
     monkeypatch.setattr(stft, "BLOCK_FRAMES", 250)
     assert_allclose(enhance(noisy), unbroken, atol=1e-6)

@@ -15,7 +15,6 @@ from pathlib import Path
 import bench
 from bench import gate, store
 from bench.report.regressions import headline
-from denoisers.best import Best
 from denoisers.exemplar import Exemplar
 from denoisers.sparse_nmf import Ond
 
@@ -35,7 +34,7 @@ def reseeded(method):
     return Reseeded
 
 
-best, ond, dynamic_exemplar = map(reseeded, (Best, Ond, Exemplar))
+ond, dynamic_exemplar = map(reseeded, (Ond, Exemplar))
 
 
 def of_seed(run, seed):
@@ -46,7 +45,7 @@ def of_seed(run, seed):
 
 def main(overrides):
     sys.path.append(str(Path(__file__).parent))
-    for name in "best", "ond", "dynamic_exemplar":
+    for name in "ond", "dynamic_exemplar":
         own = [f"denoiser={name}", f"denoiser._target_={Path(__file__).stem}.{name}"]
         own += [f"+denoiser.training_seed=range({len(SEEDS)})", "denoiser.cache_version=1"]
         with tempfile.TemporaryDirectory() as folder:

@@ -10,6 +10,7 @@ from bench.config.catalogue import CONF
 from bench.config.sweep import jobs
 from bench.pipeline.search import space_of, with_settings
 from bench.settings import build
+from denoisers.stft import Framing
 
 pytest.importorskip("optuna")
 
@@ -81,7 +82,8 @@ def test_every_shipped_range_is_valid_holds_the_default_and_keeps_the_method():
             assert config[key] in each, (config["name"], key)
             for value in each.choices or (each.low, each.high):
                 method = build(with_settings(config, {key: value}), "denoiser")
-                assert method.shift_ms <= method.window_ms / 2
+                if isinstance(method, Framing):
+                    assert method.shift_ms <= method.window_ms / 2
     assert not {"beta_speech", "beta_noise"} & set(spaces["static_exemplar"][1])
     assert spaces["dynamic_exemplar"][1]["beta_speech"].low > 0
     assert max(spaces["dynamic_plca"][1]["n_bases"].choices) < 200

@@ -188,6 +188,19 @@ def test_librispeech_splits_and_transcripts(tmp_path, tone, dataset):
     assert [u.name for u in manifest.split("adapt")] == ["1-7-0000", "2-7-0000", "4-7-0000"]
 
 
+def test_best_is_never_scored_on_a_speaker_that_it_learned_from(tmp_path, tone, dataset, quick):
+    for speaker in "1272", "174", "84":
+        tone(tmp_path / f"all/dev-clean/{speaker}/7/{speaker}-7-0000.flac")
+    manifest = dataset("librispeech", {"root": tmp_path / "all"}).manifest
+    assert {u.speaker: u.split for u in manifest.utterances} == {
+        "1272": "train",
+        "174": "test",
+        "84": "dev",
+    }
+    status, printed = quick("corpus=folder", "corpus.root=all/dev-clean/1272", "metrics=[segsnr]")
+    assert (status, "trained on the speaker of 7/1272-7-0000" in printed) == (2, True), printed
+
+
 def test_two_copies_of_fsdd_are_refused(tmp_path, tone, dataset):
     for folder in ("recordings", "backup"):
         tone(tmp_path / folder / "7_jackson_0.wav")

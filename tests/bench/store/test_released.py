@@ -71,3 +71,15 @@ def test_every_class_that_a_stored_file_names_exists():
     names = {t for path in Path().glob("*/run.json") for t in targets(json.loads(path.read_text()))}
     assert "bench.systems.Unprocessed" in names
     assert all(callable(resolve_name(name)) for name in names)
+
+
+def test_a_tuned_file_of_the_first_best_runs_as_todays_and_says_so(quick):
+    Path("tuned/denoiser/best_tuned.yaml").write_text(
+        "about: 'best, the best of 3 trials'\n_target_: denoisers.best.Best\nwindow_ms: 32\n"
+        "shift_ms: 16\ntaper: hann\nwidth: 96\ntraining_steps: 750\nblend: 0.2\n"
+    )
+    small = [*DATA, "limit=1", "metrics=[segsnr]", "workers=1", "out=new"]
+    status, printed = quick("--config-dir=tuned", "denoiser=best_tuned,best", *small)
+    assert (status, "best_tuned was tuned for an earlier `best`" in printed) == (0, True), printed
+    _, migrated, todays = bench.load("new").segsnr
+    assert migrated == todays
