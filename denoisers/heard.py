@@ -20,5 +20,6 @@ SPEAKERS = frozenset(_SPEAKERS.split())
 
 def is_heard(name: str) -> bool:
     """Whether a name holds a LibriSpeech utterance's, such as 1272-128104-0000, by one of them."""
-    found = re.findall(r"(?<!\d)(\d+)-\d+-\d{4}(?!\d)", name)
+    # An utterance's number starts with a zero, unlike the year in a date such as 26-03-2024.
+    found = re.findall(r"(?<!\d)(\d+)-\d+-(?:0\d{3}(?!\d)|part\d)", name)
     return not SPEAKERS.isdisjoint(found)

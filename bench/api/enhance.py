@@ -19,7 +19,7 @@ from bench.pipeline.fitting import Model
 from bench.pipeline.plan import system_of
 from bench.pipeline.protocol import salted_cache
 from bench.pipeline.run import Pipeline
-from bench.settings import from_config
+from bench.settings import MIGRATED, from_config
 from bench.systems import Lookup, System
 from denoisers.base import Training
 from denoisers.sections import LONGEST_WHOLE_S
@@ -75,6 +75,12 @@ def enhance(
     with pipeline.scheduler(system.code) as scheduler:
         results = run_jobs(jobs, long, scheduler)
     done = Enhanced(system.label, notes=targets.notes + videos)
+    if MIGRATED in system.config:
+        done.notes.append(system.config[MIGRATED])
+    if not system.denoiser.learns_from and {"training_speech", "noise", "corpus"} & set(
+        arguments.keys
+    ):
+        done.notes.append(f"{system.label} learns nothing here, so the training audio was not used")
     for each in jobs:
         done.add(each, results[each.source])
     return done

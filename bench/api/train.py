@@ -38,12 +38,16 @@ def train(speech: str | Path, noise: str | Path, out: str | Path, *overrides: st
     >>> train("speech", "noises", "mine.npz", "steps=3000")  # doctest: +SKIP
     """
     options, out = Arguments.of_call("train", overrides).options(_Options), as_path("out", out)
-    if out.suffix != ".npz" or out.exists():
-        raise BenchError(f"{out}: name a new file for the weights, which ends in .npz")
+    if out.exists():
+        raise BenchError(f"{out} exists: name a new file for the weights")
+    if out.suffix != ".npz":
+        raise BenchError(f"{out}: the name of the weights must end in .npz")
     check_free(out)
     if not find_spec("torch"):
         raise BenchError('train needs the train extra: pip install ".[train]"')
     folders = _clips(as_path("speech", speech)), _clips(as_path("noise", noise))
+    if shared := {clip.digest for clip in folders[0]} & {clip.digest for clip in folders[1]}:
+        raise BenchError(f"{speech} and {noise} share recordings ({len(shared)}): keep them apart")
     speech_audio, noise_audio = (joined(clip.read(RATE) for clip in clips) for clips in folders)
 
     from denoisers.best.training import trained_weights
@@ -52,8 +56,12 @@ def train(speech: str | Path, noise: str | Path, out: str | Path, *overrides: st
         bar.stage("Training", options.steps)
         examples = Examples(speech_audio, noise_audio, options.seed)
         weights = trained_weights(examples, options.steps, options.seed, after_step=bar.advance)
+    if not all(np.isfinite(each).all() for each in weights.values()):
+        raise BenchError("the training diverged: try another seed")
+    while out.exists():  # It has come during the hours of training, and neither may be lost.
+        out = out.with_stem(f"{out.stem}_new")
     content = io.BytesIO()
-    np.savez(content, allow_pickle=False, **weights)
+    np.savez(content, **weights)
     write_file(out, content.getvalue())
     return out
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -21,6 +22,7 @@ from bench.pipeline.search import Search, Trial, space_of, with_settings
 from bench.scoring import Score
 from bench.settings import Config, Job, from_config, parameters
 from bench.store.spreadsheet import csv_text
+from bench.systems import System
 from denoisers.base import require
 
 
@@ -94,9 +96,12 @@ def _search(
     for system in systems:
         system.validate()
     protocol, score = _development(jobs[0].config, budget, pipeline.options.cache_folder)
+    for system in systems:
+        system.check(protocol.dataset.mixtures)
     code = [*protocol.code, *(name for system in systems for name in system.code)]
 
-    lines, winners = [], {}
+    lines: list[dict[str, Any]] = []
+    winners: dict[str, Config] = {}
     with pipeline.scheduler(code, keep_audio=False) as scheduler:
         search = Search(protocol, scheduler, score)
         for system, space in zip(systems, spaces, strict=True):
@@ -108,8 +113,15 @@ def _search(
                 lines.append({"denoiser": system.label, "trial": number} | outcome | trial.settings)
                 trials.append(trial)
             winner = _winner(system.config, trials, score, protocol)
+            winner |= _absolute_paths(system)
             winners[winner["name"]] = winner
     return pd.DataFrame(lines), winners
+
+
+def _absolute_paths(system: System) -> dict[str, str]:
+    """Its keys that name files, so that the tuned file means the same from any folder."""
+    values = {key: getattr(system.denoiser, key, None) for key in parameters(system.config)}
+    return {key: str(value) for key, value in values.items() if isinstance(value, Path)}
 
 
 def _development(config: Config, budget: Budget, cache_folder: Path) -> tuple[Protocol, Score]:
@@ -127,7 +139,9 @@ def _development(config: Config, budget: Budget, cache_folder: Path) -> tuple[Pr
     return protocol, next(score for score in scorer.scores if score.name == budget.score)
 
 
-def _winner(config: Config, trials: list[Trial], score: Score, protocol: Protocol) -> Config:
+def _winner(
+    config: Config, trials: list[Trial], score: Score, protocol: Protocol
+) -> dict[str, Any]:
     """The best trial as the contents of a denoiser's file. Of equal trials, the first wins."""
     name, dataset = config["name"], protocol.dataset
     scored = [(trial.value, trial.settings) for trial in trials if trial.value is not None]

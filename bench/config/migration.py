@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from bench.config.catalogue import CONF, read_yaml
 from bench.settings import MIGRATED, Config, is_first_best, parameters
 
 
@@ -14,4 +15,5 @@ def migrated(config: Config) -> dict[str, Any]:
         f"{config['name']} was tuned for an earlier `best`, and is now today's. "
         f"These of its keys no longer apply: {', '.join(retired)}."
     )
-    return {key: value for key, value in config.items() if key not in retired} | {MIGRATED: note}
+    kept = {key: value for key, value in config.items() if key not in retired}
+    return read_yaml(CONF / "denoiser/best.yaml") | kept | {MIGRATED: note}

@@ -43,9 +43,11 @@ class LibriSpeech(Downloadable, Corpus):
         splits = {speaker: split or "test" for split, speaker, *_ in files}
         if heard := [s for s in splits if splits[s] == "dev" and s in HEARD_SPEAKERS]:
             splits |= dict.fromkeys(heard, "train")
-            notes += (f"The speakers that `best` has heard only train: {len(heard)} of them.",)
+            notes += (f"Speakers who trained `best` are not scored: {len(heard)} of them.",)
         if "test" not in splits.values():
             splits |= dict.fromkeys([s for s in splits if splits[s] == "dev"][::2], "test")
+        if heard and "test" not in splits.values():
+            raise BenchError(f"{root} has only speakers who trained `best`: use corpus=folder")
         utterances, seen = [], Counter[str]()
         for (_, speaker, *_), path in files.items():
             seen[speaker] += 1

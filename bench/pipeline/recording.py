@@ -140,7 +140,7 @@ def _system_entries(rows: list[Row]) -> dict[str, Any]:
         label: {
             "config": row.system.config,
             "real_time_factor": medians.get(label),
-            "parameters": row.system.parameter_count(row.protocol.dataset.rate),
+            "parameters": row.system.parameter_count,
         }
         for label, row in firsts.items()
     }

@@ -12,7 +12,7 @@ from bench.audio import working_rate
 from bench.cache.sources import code_fingerprint, is_code, is_ours
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import end_points
-from bench.errors import BenchError
+from bench.errors import BenchError, CacheError
 from bench.fingerprint import file_digest, fingerprint
 from bench.settings import (
     CACHE_VERSION,
@@ -118,8 +118,8 @@ class System:
         elif heard := list(filter(denoiser.has_heard, (m.utterance.name for m in mixtures))):
             raise BenchError(
                 f"{self.label} was trained on the speaker of {heard[0]}, so its scores would be "
-                "too good. Test on other speakers, such as those of LibriSpeech's test-clean, or "
-                "load dev-clean with corpus=librispeech, which leaves such speakers out"
+                "too good. Test on other speakers, such as those of LibriSpeech's test-clean. "
+                "corpus=librispeech leaves such speakers out of a folder named dev-clean"
             )
 
     @cached_property
@@ -173,10 +173,10 @@ class System:
     def reads_files(self) -> bool:
         return isinstance(self.denoiser, Lookup) and self.denoiser.reads_files
 
-    def parameter_count(self, sample_rate: int) -> int | None:
-        """What its `parameter_count` says: a number, or a function of the sample rate."""
+    @property
+    def parameter_count(self) -> int | None:
+        """What an attribute of that name says, of its class or its function."""
         count = self._attribute("parameter_count")
-        count = count(self.rate(sample_rate)) if callable(count) else count
         return int(count) if isinstance(count, Integral) else None
 
     @property
@@ -194,18 +194,26 @@ class System:
         return [self.config["_target_"], *named]
 
     @cached_property
+    def file_digests(self) -> list[str]:
+        """Of the files that it reads, such as weights, as they were when the run was planned."""
+        return self._present_file_digests()
+
+    def _present_file_digests(self) -> list[str]:
+        return [file_digest(path) for path in getattr(self.denoiser, "files", ())]
+
+    @cached_property
     def digest(self) -> str:
         code = [code_fingerprint(name) for name in self.code]
-        files = [file_digest(path) for path in getattr(self.denoiser, "files", ())]
         version = self.config.get(CACHE_VERSION) if self.is_foreign else None
         settings = parameters(self.config, "denoiser")
         return fingerprint(
-            self.config["_target_"], settings, code, files, version, self.wanted_rate
+            self.config["_target_"], settings, code, self.file_digests, version, self.wanted_rate
         )
 
     def __getstate__(self) -> dict[str, Any]:
         """Each worker builds its own denoiser, so a user's class need not be picklable."""
-        return {name: getattr(self, name) for name in ("label", "config", "digest", "is_foreign")}
+        names = "label", "config", "digest", "file_digests", "is_foreign"
+        return {name: getattr(self, name) for name in names}
 
     def fit(self, training: Training) -> Process:
         denoiser, rate = self.denoiser, training.sample_rate
@@ -218,6 +226,10 @@ class System:
             return look_up
 
         enhance = denoiser.fit(training)
+        if self._present_file_digests() != self.file_digests:
+            raise CacheError(
+                f"a file of {self.label} changed during the run: run the command again"
+            )
 
         def denoise(noisy: Audio, mixture: Mixture | None) -> Audio:
             side_information = {}

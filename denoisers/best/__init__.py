@@ -1,5 +1,6 @@
 """Our own method: a trained network that gives each bin a gain. See docs/best.md."""
 
+import filecmp
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
@@ -48,7 +49,7 @@ class Best(Denoiser):
         return sum(map(prod, network.shapes().values()))
 
     def has_heard(self, utterance_name: str) -> bool:
-        return self.weights is None and is_heard(utterance_name)
+        return is_heard(utterance_name) and filecmp.cmp(*self.files, SHIPPED_WEIGHTS, shallow=False)
 
     def fit(self, training: Training) -> Enhancer:
         stft, weights = FRAMING.stft(training.sample_rate), read_weights(*self.files)

@@ -32,8 +32,9 @@ _AVERAGED_FRAMES = 161
 #: How many frames to either side a mask depends on, through the layers and through the features.
 LAYERS_REACH, FEATURES_REACH = int(np.hstack(LAYERS).sum()), _AVERAGED_FRAMES - 1
 
-_SPREAD = (np.arange(CELLS)[:, None] == CELL_OF_BIN).astype(np.float32)
-_POOL = _SPREAD.T / _SPREAD.sum(axis=1)
+#: Cells x bins, with a one where a bin belongs to a cell.
+SPREAD = (np.arange(CELLS)[:, None] == CELL_OF_BIN).astype(np.float32)
+_POOL = SPREAD.T / SPREAD.sum(axis=1)
 _FRAMES_IN_CACHE = 64
 
 

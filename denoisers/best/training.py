@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch.nn import functional
+from torch.nn.functional import conv2d, normalize
 
-from denoisers.base import Matrix
 from denoisers.best import network
 from denoisers.best.examples import Examples
-from denoisers.best.network import BIN_HZ, BINS, CELL_OF_BIN, COMPRESSION, Array
+from denoisers.best.network import BIN_HZ, BINS, COMPRESSION, Array
 
 BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 16, 4e-3, 0.07
 #: The learning rate rises over this share of the steps, and falls to zero from the second on.
@@ -25,7 +24,9 @@ _HZ = BIN_HZ * torch.arange(BINS)
 _IMPORTANCE = (1 + _HZ / 700) ** -0.5 / ((1 + _HZ / 700) ** -0.5).mean()
 #: STOI's 15 third-octave bands, as bins x bands.
 _THIRDS = (torch.round(3 * torch.log2(_HZ / 150))[:, None] == torch.arange(15)).float()
-_SPREAD = functional.one_hot(torch.from_numpy(CELL_OF_BIN)).T.float()
+#: Envelopes are compared over 384 ms, where the speech has this energy and a band this size.
+_SEGMENT_FRAMES, _SEGMENT_STEP, _LEAST_ENERGY, _LEAST_ENVELOPE = 24, 8, 100, 0.05
+_SPREAD = torch.from_numpy(network.SPREAD)
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,12 @@ def loss(mask: Array, batch: Batch) -> Array:
 
 
 def _envelope_mismatch(clean_power: Array, power: Array) -> Array:
-    """One minus the correlation of band envelopes over 384 ms, as in STOI (Taal et al., 2011)."""
-    clean, own = ((each @ _THIRDS + 1e-8).sqrt().unfold(1, 24, 8) for each in (clean_power, power))
-    has_speech = (clean.square().sum((2, 3))[..., None] > 100) & (clean.norm(dim=3) > 0.05)
-    clean, own = (functional.normalize(x - x.mean(3, keepdim=True), dim=3) for x in (clean, own))
+    """One minus the correlation of band envelopes, as in STOI (Taal et al., 2011)."""
+    envelopes = ((each @ _THIRDS + 1e-8).sqrt() for each in (clean_power, power))
+    clean, own = (each.unfold(1, _SEGMENT_FRAMES, _SEGMENT_STEP) for each in envelopes)
+    is_loud = clean.square().sum((2, 3))[..., None] > _LEAST_ENERGY
+    has_speech = is_loud & (clean.norm(dim=3) > _LEAST_ENVELOPE)
+    clean, own = (normalize(x - x.mean(3, keepdim=True), dim=3) for x in (clean, own))
     return ((1 - (clean * own).sum(3)) * has_speech).sum() / (has_speech.sum() + 1)
 
 
@@ -68,18 +71,11 @@ def _convolve(grid: Array, kernel: Array, bias: Array, dilation: int) -> Array:
     channels = grid.shape[3]
     kernel = kernel.reshape(3, -1, channels, channels)
     if grid.shape[2] == 1:
-        output = functional.conv2d(
-            grid.permute(0, 3, 2, 1),
-            kernel.permute(3, 2, 1, 0),
-            bias,
-            1,
-            (0, dilation),
-            (1, dilation),
-        )
+        grid, kernel = grid.permute(0, 3, 2, 1), kernel.permute(3, 2, 1, 0)
+        output = conv2d(grid, kernel, bias, padding=(0, dilation), dilation=(1, dilation))
         return output.permute(0, 3, 2, 1)
-    output = functional.conv2d(
-        grid.permute(0, 3, 1, 2), kernel.permute(3, 2, 0, 1), bias, 1, (dilation, 1), (dilation, 1)
-    )
+    grid, kernel = grid.permute(0, 3, 1, 2), kernel.permute(3, 2, 0, 1)
+    output = conv2d(grid, kernel, bias, padding=(dilation, 1), dilation=(dilation, 1))
     return output.permute(0, 2, 3, 1)
 
 
@@ -98,7 +94,7 @@ def initial_weights(seed: int) -> dict[str, Array]:
 
 def trained_weights(
     examples: Examples, steps: int, seed: int, after_step: Callable[[], None]
-) -> dict[str, Matrix]:
+) -> dict[str, Array]:
     """Muon (Jordan et al., 2024) moves the hidden matrices, and Adam the rest."""
     weights = initial_weights(seed)
     hidden = [name for name in weights if name[0].isdigit() and not name.endswith("bias")]

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -5,6 +7,8 @@ from scipy.signal import correlate
 
 from bench.audio import resample
 from bench.corpus.noise import Generated
+from bench.errors import CacheError
+from bench.systems import System
 from denoisers.base import DenoiserError, Training, rms
 from denoisers.best import SHIPPED_WEIGHTS, Best, network, read_weights
 from denoisers.best.examples import FRAMES, Examples, joined
@@ -61,6 +65,24 @@ def test_named_weights_are_used_and_other_files_refused(pair, tmp_path):
     for name in "other.npz", "nan.npz", "plain.npy", "cut.npz", "empty.npz", "missing.npz":
         with pytest.raises(DenoiserError, match=name):
             Best(weights=tmp_path / name)
+
+
+def test_a_copy_of_the_weights_knows_its_speakers_and_a_date_is_none(tmp_path):
+    (copy := tmp_path / "copy.npz").write_bytes(SHIPPED_WEIGHTS.read_bytes())
+    assert Best(weights=copy).has_heard("noisy/1272-128104-0003_car")
+    assert not any(map(Best().has_heard, ["84-121123-0000", "call 26-03-2024", "11272-1-0000"]))
+    np.savez(tmp_path / "own.npz", **read_weights(copy))
+    assert not Best(weights=tmp_path / "own.npz").has_heard("1272-128104-0003")
+
+
+def test_weights_that_change_during_a_run_are_not_scored_as_the_old_ones(tmp_path):
+    weights, path = dict(read_weights(SHIPPED_WEIGHTS)), tmp_path / "live.npz"
+    np.savez(path, **weights)
+    planned = System("best", {"_target_": "denoisers.best.Best", "weights": str(path)})
+    sent_to_a_worker = pickle.dumps(planned)
+    np.savez(path, **weights | {"out": -weights["out"]})
+    with pytest.raises(CacheError, match="changed during the run"):
+        pickle.loads(sent_to_a_worker).fit(Training(8000))
 
 
 def test_training_examples_are_seeded_and_cover_loud_noise_and_none(pair):

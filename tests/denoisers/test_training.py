@@ -55,6 +55,8 @@ def test_the_seed_decides_the_weights(cli, folders):
     [
         ("speech noise noise/car.wav", "new file"),
         ("speech noise noise/car.wav/a.npz", "not a folder"),
+        ("speech noise a.pt", ".npz"),
+        ("speech speech a.npz", "share recordings"),
         ("speech nowhere a.npz", "nowhere"),
         ("speech short a.npz", "needs 5"),
         ("speech silent a.npz", "is silent"),
