@@ -34,7 +34,7 @@ class Best(Denoiser):
     """`weights` is a file from `python -m bench train`. `strength` scales each gain in dB."""
 
     weights: Path | None = None
-    strength: float = 1.0
+    strength: float = 0.9
 
     def __post_init__(self) -> None:
         require(self, "strength", 0.1, 2)
