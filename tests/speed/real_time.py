@@ -48,7 +48,7 @@ def configure(*overrides):
 
 
 def protocol_of(config):
-    return Protocol.of(config, from_config(Selection, config).load(), Path("cache").absolute())
+    return Protocol.of(config, [from_config(Selection, config).load()], Path("cache").absolute())
 
 
 def new_mixture(seconds):
