@@ -47,3 +47,8 @@ def seeded(*values: object) -> np.random.Generator:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_digests(plug_in: object) -> list[str]:
+    """Of the files that a denoiser, recognizer or distortion lists in its attribute `files`."""
+    return [file_digest(path) for path in getattr(plug_in, "files", ())]

@@ -77,9 +77,8 @@ def enhance(
     done = Enhanced(system.label, notes=targets.notes + videos)
     if MIGRATED in system.config:
         done.notes.append(system.config[MIGRATED])
-    if not system.denoiser.learns_from and {"training_speech", "noise", "corpus"} & set(
-        arguments.keys
-    ):
+    names_training_audio = {"training_speech", "noise", "corpus"} & set(arguments.keys)
+    if names_training_audio and not system.denoiser.learns_from:
         done.notes.append(f"{system.label} learns nothing here, so the training audio was not used")
     for each in jobs:
         done.add(each, results[each.source])

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from bench.api.destination import destination
 from bench.api.results import Results
-from bench.audio import Clip, audio_files
+from bench.audio import Clip, audio_files, is_narrower
 from bench.audio.listing import unread_note
+from bench.audio.reading import read_header
 from bench.config import sweep
 from bench.config.arguments import Arguments, as_path
 from bench.corpus.copies import without_copies
@@ -94,7 +95,7 @@ def _unscored_band(files: list[ProcessedFile], rate: int) -> list[str]:
     wider = []
     for file in files:
         with suppress(BenchError):  # The row of an unreadable file says so.
-            if 0.9 * Clip(file.path).sample_rate > rate:
+            if is_narrower(rate, than=read_header(file.path).sample_rate):
                 wider.append(printable(file.path.name))
     if not wider:
         return []

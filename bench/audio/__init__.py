@@ -2,7 +2,7 @@
 
 from bench.audio.listing import EXTENSIONS, audio_files, relative_name
 from bench.audio.reading import MAX_DURATION_S, Clip
-from bench.audio.signals import LENGTH_TOLERANCE_S, pieces, resample, working_rate
+from bench.audio.signals import LENGTH_TOLERANCE_S, is_narrower, pieces, resample, working_rate
 from bench.audio.writing import write_float
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "MAX_DURATION_S",
     "Clip",
     "audio_files",
+    "is_narrower",
     "pieces",
     "relative_name",
     "resample",

@@ -22,6 +22,11 @@ def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
     return librosa.resample(audio, orig_sr=from_rate, target_sr=to_rate)
 
 
+def is_narrower(sample_rate: int, than: int) -> bool:
+    """Whether it lacks a part of the other rate's band that matters. 44.1 kHz lacks none of 48."""
+    return sample_rate < 0.9 * than
+
+
 def working_rate(sample_rate: int) -> int:
     """The rate for whatever knows only 8 and 16 kHz, as PESQ and our own denoisers do."""
     return 16000 if sample_rate >= 16000 else 8000

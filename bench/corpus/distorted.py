@@ -6,12 +6,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from bench.audio import is_narrower
 from bench.cache.sources import code_fingerprint
 from bench.corpus.manifest import Mixture, Signal
 from bench.corpus.mixing import Mixed
 from bench.distortions import Channel, Response, Room
 from bench.errors import BenchError, describe
-from bench.fingerprint import file_digest, fingerprint, seeded
+from bench.fingerprint import file_digests, fingerprint, seeded
 from bench.settings import NO_DISTORTION, Config, build, parameters
 from denoisers.base import Audio, rms
 
@@ -72,8 +73,7 @@ class Stage:
         name, effect = config["name"], build(config, f"distortion.{config['name']}")
         if not isinstance(effect, Room | Channel):
             raise BenchError(f"distortion {name} must subclass bench.distortions.Room or Channel")
-        files = [file_digest(path) for path in getattr(effect, "files", ())]
-        digest = fingerprint(config["_target_"], parameters(config), files)
+        digest = fingerprint(config["_target_"], parameters(config), file_digests(effect))
         return cls(name, effect, digest, code_fingerprint(config["_target_"]))
 
 
@@ -164,7 +164,7 @@ class Chain:
         if not (responses := self.room.effect.responses(split)):
             raise BenchError(f"distortion {self.room.name} has no room for split={split}")
         narrowest = min(responses, key=lambda response: response.sample_rate)
-        if narrowest.sample_rate < 0.9 * rate:
+        if is_narrower(narrowest.sample_rate, than=rate):
             raise BenchError(
                 f"{narrowest} would cut the top off the speech at {rate} Hz. "
                 f"Add sample_rate={narrowest.sample_rate}"

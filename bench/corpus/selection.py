@@ -6,7 +6,7 @@ from math import inf, isnan
 from pathlib import Path
 from typing import Literal
 
-from bench.audio.signals import HIGHEST_RUN_RATE, LOWEST_RUN_RATE
+from bench.audio.signals import HIGHEST_RUN_RATE, LOWEST_RUN_RATE, is_narrower
 from bench.corpus.dataset import READY_MADE, Dataset, Origin, by_speaker, unmixed
 from bench.corpus.distorted import Chain
 from bench.corpus.folds import in_folds
@@ -65,8 +65,8 @@ class Selection:
 
     def _distorted(self, mixtures: list[Mixture], rate: int) -> list[Mixture]:
         """Ordered as before, with each utterance's distortions next to each other."""
-        if len(mixtures) * len(chains := self._chains()) > MAX_MIXTURES:
-            raise BenchError(f"this is over the limit of {MAX_MIXTURES:,} mixtures: set a limit")
+        chains = self._chains()
+        _check_count(len(mixtures) * len(chains))
         each = [chain.applied(mixtures, self.split, self.seed, rate) for chain in chains]
         return [mixture for alike in zip(*each, strict=True) for mixture in alike]
 
@@ -138,8 +138,7 @@ class Selection:
         """Ordered by noise and speaker, so that a worker keeps one set of models for long."""
         snrs = [snr for snr in dict.fromkeys(self.snrs_db) if snr != inf]
         stretches = self._test_noise(noises) if snrs else {}
-        if len(stretches) * len(utterances) * len(snrs) > MAX_MIXTURES:
-            raise BenchError(f"this is over the limit of {MAX_MIXTURES:,} mixtures: set a limit")
+        _check_count(len(stretches) * len(utterances) * len(snrs))
         has_subsets = any(utterance.subset for utterance in utterances)
         kinds = list(noises.available() if has_subsets and stretches else stretches)
         return [
@@ -191,9 +190,14 @@ class Selection:
         return {name for name in noises if name.lower() in wanted}
 
 
+def _check_count(mixtures: int) -> None:
+    if mixtures > MAX_MIXTURES:
+        raise BenchError(f"this is over the limit of {MAX_MIXTURES:,} mixtures: set a limit")
+
+
 def _narrow_noises(mixtures: list[Mixture], rate: int) -> list[str]:
     rates = {m.noise: m.audio.noise.sample_rate for m in mixtures if isinstance(m.audio, Mixed)}
-    return [f"{name} ({own / 1000:g} kHz)" for name, own in rates.items() if own < 0.9 * rate]
+    return [f"{name} ({own / 1000:g} kHz)" for name, own in rates.items() if is_narrower(own, rate)]
 
 
 def _subset(utterances: list[Utterance], noise_number: int) -> list[Utterance]:

@@ -14,16 +14,10 @@ from bench.store import Run
 FILES = (RUN_FILE, store.ROWS_FILE)
 _UNUSED_COLUMNS = ["side_information", "recognized", "output"]
 _UNUSED_META = ("command", "timings")
-_CONFIG: tuple[str, ...] = (
-    "seed",
-    "snrs_db",
-    "limit",
-    "folds",
-    "metrics",
-    "recognizer",
-    "training_speech",
+_CONFIG = (
+    *("seed", "snrs_db", "limit", "folds"),
+    *("metrics", "recognizer", "training_speech", "distortions"),
 )
-_CONFIG += ("distortions",)
 
 
 def reduced(run: Run) -> Run:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from bench.audio import is_narrower
 from bench.cache.sources import version
 from bench.corpus.dataset import READY_MADE, Dataset
 from bench.fingerprint import fingerprint
@@ -202,8 +203,8 @@ def _notes(benchmark: Benchmark) -> list[str]:
 def _narrower_systems(benchmark: Benchmark) -> list[str]:
     """A note for the systems that hear less than the run's band, for each rate that they hear."""
     rate, labels = benchmark.protocol.dataset.rate, defaultdict(list)
-    for system in dict.fromkeys(row.system for row in benchmark.rows):
-        if 0.9 * rate > (own_rate := system.rate(rate)):
+    for system in benchmark.systems:
+        if is_narrower(own_rate := system.rate(rate), than=rate):
             labels[own_rate].append(system.label)
     return [
         f"Heard at {own_rate / 1000:g} kHz, in a run at {rate / 1000:g} kHz: "

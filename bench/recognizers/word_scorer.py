@@ -12,7 +12,7 @@ from bench.corpus.dataset import Dataset
 from bench.corpus.manifest import Mixture, Recordings
 from bench.corpus.text import words_of
 from bench.errors import BenchError, NotScorable, ScoreError
-from bench.fingerprint import file_digest, fingerprint
+from bench.fingerprint import file_digests, fingerprint
 from bench.recognizers import Recognizer, Words, counting, spelling
 from bench.recognizers.devices import is_gpu
 from bench.scoring import Measure, Sample, Score, Scorer, Values, declared_scores
@@ -117,7 +117,7 @@ class WordScorer(Scorer):
         for key in self._recognizer.keys_without_effect:
             settings.pop(key, None)
         settings[CACHE_VERSION] = self.config.get(CACHE_VERSION)
-        files = [file_digest(path) for path in getattr(self._recognizer, "files", ())]
+        files = file_digests(self._recognizer)
         model = self.config["_target_"], settings, code, files, self.identity
         return fingerprint(model, self.training)
 

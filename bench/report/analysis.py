@@ -30,10 +30,7 @@ class ProtocolSummary:
     #: What its intervals take as one sample: "utterance" or "speaker".
     unit: str
     scores: Mapping[str, Score]
-
-    @cached_property
-    def table(self) -> PairedTable:
-        return pair(self.source.rows)
+    table: PairedTable
 
     @property
     def label(self) -> str:
@@ -210,12 +207,13 @@ class Analysis:
     @cached_property
     def protocols(self) -> list[ProtocolSummary]:
         run = self.run
-        return [
-            ProtocolSummary(
-                each, summarize_protocol(run, each), pair(each.rows).unit(run.resample), run.scores
+        summaries = []
+        for each in run.protocols:
+            table, summary = pair(each.rows), summarize_protocol(run, each)
+            summaries.append(
+                ProtocolSummary(each, summary, table.unit(run.resample), run.scores, table)
             )
-            for each in run.protocols
-        ]
+        return summaries
 
     @cached_property
     def summary(self) -> pd.DataFrame:

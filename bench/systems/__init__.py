@@ -13,7 +13,7 @@ from bench.cache.sources import code_fingerprint, is_code, is_ours
 from bench.corpus.manifest import Mixture
 from bench.corpus.mixing import end_points
 from bench.errors import BenchError, CacheError
-from bench.fingerprint import file_digest, fingerprint
+from bench.fingerprint import file_digests, fingerprint
 from bench.settings import (
     CACHE_VERSION,
     MIX_BACK,
@@ -196,10 +196,7 @@ class System:
     @cached_property
     def file_digests(self) -> list[str]:
         """Of the files that it reads, such as weights, as they were when the run was planned."""
-        return self._present_file_digests()
-
-    def _present_file_digests(self) -> list[str]:
-        return [file_digest(path) for path in getattr(self.denoiser, "files", ())]
+        return file_digests(self.denoiser)
 
     @cached_property
     def digest(self) -> str:
@@ -226,7 +223,7 @@ class System:
             return look_up
 
         enhance = denoiser.fit(training)
-        if self._present_file_digests() != self.file_digests:
+        if file_digests(denoiser) != self.file_digests:
             raise CacheError(
                 f"a file of {self.label} changed during the run: run the command again"
             )
