@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import librosa
 import numpy as np
 
 from bench.corpus.manifest import Mixture
 from bench.systems import Lookup
 from denoisers.base import Audio, wiener_gain
+from denoisers.resampling import with_length
 from denoisers.stft import Framing
 
 
@@ -22,7 +22,7 @@ class OracleMask(Framing, Lookup):
     def output(self, mixture: Mixture, noisy: Audio, sample_rate: int) -> Audio:
         stft = self.stft(sample_rate)
         assert mixture.reference is not None
-        clean = librosa.util.fix_length(mixture.reference.read(sample_rate), size=len(noisy))
+        clean = with_length(mixture.reference.read(sample_rate), len(noisy))
         heard, speech = (stft.analyse(np.pad(x, stft.window)) for x in (noisy, clean))
         gain = wiener_gain(np.abs(speech) ** 2, np.abs(heard - speech) ** 2)
         return stft.overlap_add(heard * gain.astype(np.float32))[stft.window :][: len(noisy)]

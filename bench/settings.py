@@ -28,6 +28,8 @@ DESCRIPTIVE = (
 )
 LABEL, MIX_BACK, NORMALISER = "label", "mix_back", "normaliser"
 SAMPLE_RATE, NO_DISTORTION = "sample_rate", "none"
+#: Also the column of a run that pools several seeds. Early runs have it among their swept keys.
+SEED = "seed"
 #: Keys that any denoiser or recognizer takes, with their defaults. The harness applies them.
 COMMON_KEYS: dict[str, dict[str, Any]] = {
     "denoiser": {LABEL: None, MIX_BACK: 0, SAMPLE_RATE: None},

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from denoisers.resampling import resample
+
 Array = NDArray[np.float64]
 
 SAMPLE_RATE = 8000
@@ -37,10 +39,7 @@ def detect(audio: NDArray[np.float32], sample_rate: int) -> NDArray[np.bool_]:
     n_frames = -(-100 * len(audio) // sample_rate)
     if n_frames == 0:
         return np.zeros(0, dtype=np.bool_)
-    if sample_rate != SAMPLE_RATE:
-        import librosa
-
-        audio = librosa.resample(audio, orig_sr=sample_rate, target_sr=SAMPLE_RATE)
+    audio = resample(audio, sample_rate, SAMPLE_RATE)
     return _decide(*_analyse(32768 * audio.astype(np.float64), n_frames))
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-import librosa
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from denoisers.base import Audio, Denoiser, DenoiserError, Matrix, Spectrum, require
@@ -49,11 +49,13 @@ class Stft:
 
     def analyse(self, audio: Audio) -> Spectrum:
         """The frames that lie wholly inside `audio`, which is padded if shorter than one."""
+        import scipy.fft
+
         if len(audio) < self.window:
             audio = np.pad(audio, (0, self.window - len(audio)))
-        return librosa.stft(
-            audio, n_fft=self.window, hop_length=self.shift, window=self._analysis, center=False
-        )
+        frames = sliding_window_view(audio, self.window)[:: self.shift]
+        spectrum: Spectrum = scipy.fft.rfft(frames * self._analysis).T
+        return spectrum
 
     def magnitudes(self, audio: Audio) -> Iterator[Matrix]:
         """The magnitude of `analyse(audio)`, in blocks."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from bench.api.targets import targets_of
@@ -13,18 +13,21 @@ from bench.config import sweep
 from bench.config.arguments import Arguments, as_path
 from bench.corpus.selection import Selection
 from bench.errors import BenchError, refuse
-from bench.pipeline.enhancement import FileJob, run_jobs
-from bench.pipeline.failures import Failure
+from bench.pipeline.enhancement import FileJob
+from bench.pipeline.failures import Failure, attempt
 from bench.pipeline.fitting import Model
 from bench.pipeline.plan import system_of
 from bench.pipeline.protocol import salted_cache
 from bench.pipeline.run import Pipeline
+from bench.pipeline.schedule import Scheduler
 from bench.settings import MIGRATED, from_config
 from bench.systems import Lookup, System
 from denoisers.base import Training
 from denoisers.sections import LONGEST_WHOLE_S
 
 KEYS = ("denoiser", "corpus", "noise", "training_speech", "folds", "seed", "cache", "workers")
+#: With this many long files for each worker, none waits long for the last.
+_FILES_PER_WORKER = 4
 
 
 @dataclass
@@ -72,8 +75,9 @@ def enhance(
     videos = [f"Only the sound of {path} is written" for path in inputs if inputs[path].has_video]
 
     targets.mark()
-    with pipeline.scheduler(system.code) as scheduler:
-        results = run_jobs(jobs, long, scheduler)
+    is_one_call = len(jobs) == 1 and not long
+    with pipeline.scheduler(system.code, one_worker=is_one_call) as scheduler:
+        results = _run_jobs(jobs, long, scheduler)
     done = Enhanced(system.label, notes=targets.notes + videos)
     if MIGRATED in system.config:
         done.notes.append(system.config[MIGRATED])
@@ -83,6 +87,28 @@ def enhance(
     for each in jobs:
         done.add(each, results[each.source])
     return done
+
+
+def _run_jobs(
+    jobs: list[FileJob], long: set[Path], scheduler: Scheduler
+) -> dict[Path, float | Failure]:
+    """Each source's result. Workers share out the files or, if few are `long`, their sections."""
+    shared = [
+        job
+        for job in jobs
+        if job.source in long and len(long) < _FILES_PER_WORKER * scheduler.workers.count
+    ]
+    whole = {
+        job.source: partial(attempt, job.run)
+        for job in jobs
+        if not shared or job.source not in long
+    }
+    results = scheduler.each("Enhancing", whole)
+    for job in shared:
+        results[job.source] = attempt(
+            job.run, partial(scheduler.each, f"Sections of {job.source.name}")
+        )
+    return results
 
 
 def _models(system: System, selection: Selection, cache_folder: Path) -> Callable[[int], Model]:

@@ -1,11 +1,13 @@
 """`score`: a run whose one system looks its output up among files that were processed elsewhere."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bench.api.destination import destination
-from bench.api.results import Results
 from bench.audio import Clip, audio_files, is_narrower
 from bench.audio.listing import unread_note
 from bench.audio.reading import read_header
@@ -21,6 +23,9 @@ from bench.outside.transcripts import with_transcripts
 from bench.pipeline.plan import plan_run
 from bench.pipeline.run import Pipeline
 
+if TYPE_CHECKING:
+    from bench.api.results import Results
+
 KEYS = ("metrics", "recognizer", "sample_rate", "out", "cache", "workers", "device", "seed")
 #: The default metrics that need no transcript.
 METRICS_WITHOUT_WORDS = "metrics=[pesq,segsnr,stoi]"
@@ -35,7 +40,7 @@ class _Options:
 
 def score(
     clean: str | Path | None, processed: str | Path, *overrides: str, always_save: bool = False
-) -> Results:
+) -> "Results":
     """Score a file or a folder against the clean file or folder, or with `None` for that.
 
     The run is saved if `out=FOLDER` is among the overrides. With `always_save`, a new folder under
@@ -68,7 +73,12 @@ def score(
         checks=[SwapCheck()] if clean else [],
         recorded_keys=KEYS,
     )
-    finished = pipeline.run(plan)
+    # On one file, the report's libraries take longer to import than a worker takes to score.
+    with ThreadPoolExecutor(1) as background:
+        background.map(import_module, ["pandas", "scipy.special", "jinja2"])
+        finished = pipeline.run(plan)
+    from bench.api.results import Results
+
     finished.run.meta["notes"] += _unused_references(clean, mixtures) if clean else []
     finished.run.meta["notes"] += unread_note(processed)
     finished.run.meta["notes"] += _unscored_band(files, plan.benchmarks[0].protocol.dataset.rate)

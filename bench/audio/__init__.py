@@ -2,8 +2,9 @@
 
 from bench.audio.listing import EXTENSIONS, audio_files, relative_name
 from bench.audio.reading import MAX_DURATION_S, Clip
-from bench.audio.signals import LENGTH_TOLERANCE_S, is_narrower, pieces, resample, working_rate
+from bench.audio.signals import LENGTH_TOLERANCE_S, is_narrower, pieces, working_rate
 from bench.audio.writing import write_float
+from denoisers.resampling import resample
 
 __all__ = [
     "EXTENSIONS",

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.audio.signals import resample, to_mono
+from bench.audio.signals import to_mono
 from bench.errors import BenchError
 from bench.fingerprint import fingerprint
 from denoisers.base import Audio
+from denoisers.resampling import resample
 from recognizer import audio_files
 from recognizer.audio_files import AudioFile, Samples
 from recognizer.errors import RecognizerError

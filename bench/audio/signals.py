@@ -1,6 +1,5 @@
-"""Resampling audio, mixing its channels down, and cutting it at its pauses."""
+"""The rates of audio, mixing its channels down, and cutting it at its pauses."""
 
-import librosa
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,12 +13,6 @@ LOWEST_RUN_RATE, HIGHEST_RUN_RATE = 8000, 48000
 _OPPOSITE = -0.5
 #: So many samples from its start show a channel's phase against a reference.
 _COMPARED = 2**21
-
-
-def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
-    if from_rate == to_rate:
-        return audio
-    return librosa.resample(audio, orig_sr=from_rate, target_sr=to_rate)
 
 
 def is_narrower(sample_rate: int, than: int) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module, metadata
@@ -175,7 +175,7 @@ def _parse(module: str, path: Path, text: bytes) -> SourceFile:
     tree = ast.parse(text if path.suffix == ".py" else "")
     package = _parts(module) if path.stem == "__init__" else _parts(module)[:-1]
     imports = []
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -183,3 +183,11 @@ def _parse(module: str, path: Path, text: bytes) -> SourceFile:
             base += [node.module] if node.module else []
             imports += [".".join([*base, alias.name]) for alias in node.names]
     return SourceFile(path, hashlib.sha256(text).hexdigest(), tuple(imports))
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """As `ast.walk`, without the expressions, which are most of a file and hold no import."""
+    for part in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, part, ()):
+            yield child
+            yield from _statements(child)

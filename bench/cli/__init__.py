@@ -1,11 +1,15 @@
 """The command line. Each verb's module is imported only when it is used."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
 from bench.errors import BenchError, CacheError, is_full_disk
+from bench.pipeline import fork_server
+from bench.pipeline.fork_server import FOR_DENOISING, FOR_SCORING
 
 USAGE = """\
 Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
@@ -37,7 +41,7 @@ Keys (commas sweep any of them into one table)
 RESUMES = "Finished work is cached: the same command resumes."
 
 VERBS = {
-    "score": "bench.cli.runs:score",
+    "score": "bench.cli.score:main",
     "enhance": "bench.cli.audio:enhance",
     "mix": "bench.cli.audio:mix",
     "export": "bench.cli.audio:export",
@@ -65,11 +69,16 @@ def main(arguments: list[str] | None = None) -> int:
     # A console script, unlike `python -m`, would not find the user's modules here.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
+    # Python would search the libraries' objects for garbage as they load, and again at the exit.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     verb = arguments[0] if arguments and arguments[0] in VERBS else None
     cached, has_workers = verb in (None, "tune"), verb in (None, "tune", "score", "enhance")
     try:
         if has_workers and "--cfg" not in arguments:
-            resolve_name("bench.pipeline.workers:warm_up")(spectra=verb != "score")
+            only_denoises = verb == "enhance"
+            fork_server.start(FOR_DENOISING if only_denoises else FOR_SCORING)
+            atexit.register(fork_server.stop)
         if verb:
             return int(resolve_name(VERBS[verb])(arguments[1:]))
         return int(resolve_name("bench.cli.runs:benchmark")(arguments))

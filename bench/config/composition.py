@@ -1,6 +1,8 @@
 """One configuration as plain data: Hydra composes its files, and its keys are then set."""
 
+import copy
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -97,9 +99,15 @@ def resolve(config: Tree, catalogue: Catalogue) -> Tree:
 
 
 def _loaded(path: Path) -> Tree:
-    read_yaml(path)  # For its messages. OmegaConf reads numbers as it does in all other files.
-    content: Any = OmegaConf.to_container(OmegaConf.load(path))
-    return dict(content)
+    return copy.deepcopy(_parsed(path, path.read_bytes()))
+
+
+@lru_cache(maxsize=256)
+def _parsed(path: Path, content: bytes) -> Tree:
+    """OmegaConf reads numbers as it does in all other files. Every job of a sweep asks again."""
+    read_yaml(path)  # For its messages.
+    tree: Any = OmegaConf.to_container(OmegaConf.create(content.decode()))
+    return dict(tree)
 
 
 def _metric(name: str, catalogue: Catalogue) -> Tree:

@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import fft
 
 SAMPLE_RATE = 16_000
 DURATION_S = 60
@@ -30,8 +30,10 @@ VOWELS_HZ = np.array([
 def _bed(rng: Generator, density_db: dict[int, float]) -> Signal:
     """Steady Gaussian noise of unit RMS whose spectrum joins the points {Hz: dB}."""
     amplitudes = 10 ** (np.array(list(density_db.values())) / 20)
-    shape = np.interp(fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE), list(density_db), amplitudes, left=0)
-    bed: Signal = fft.irfft(shape * rng.standard_normal(2 * len(shape)).view(np.complex128))
+    shape = np.interp(
+        scipy.fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE), list(density_db), amplitudes, left=0
+    )
+    bed: Signal = scipy.fft.irfft(shape * rng.standard_normal(2 * len(shape)).view(np.complex128))
     return bed / float(bed.std())
 
 
@@ -56,7 +58,7 @@ def _note(harmonics: Signal, pitch_hz: float, glide: float, duration_s: float) -
     """A note that swells and fades while its pitch changes by the fraction `glide`."""
     orders = np.arange(len(harmonics) + 1)
     # Quadratic phases keep the wave from being a train of sharp clicks.
-    table: Signal = fft.irfft(np.append(0, harmonics) * np.exp(0.2j * orders**2), PERIOD)
+    table: Signal = scipy.fft.irfft(np.append(0, harmonics) * np.exp(0.2j * orders**2), PERIOD)
     table *= PERIOD / np.sqrt(2 * harmonics @ harmonics)
     progress = np.arange(0, 1, 1 / (duration_s * SAMPLE_RATE))
     phase = PERIOD * pitch_hz * duration_s * progress * (1 + glide / 2 * progress)
@@ -115,8 +117,8 @@ def _exhibition(rng: Generator) -> Signal:
     clinks = _events(rng, 1.1, lambda: _strike(rng, 1500, 5500, 0.04, rasp=0.1), jitter=0.9)
     time_s = np.arange(0, 1, 1 / SAMPLE_RATE)
     echoes = rng.standard_normal(len(time_s)) * 10 ** (-3 * time_s)  # 60 dB down after 1 s
-    room = fft.rfft(echoes / np.linalg.norm(echoes), LENGTH)
-    reverberant: Signal = fft.irfft(fft.rfft(voices + 1.5 * clinks) * room)
+    room = scipy.fft.rfft(echoes / np.linalg.norm(echoes), LENGTH)
+    reverberant: Signal = scipy.fft.irfft(scipy.fft.rfft(voices + 1.5 * clinks) * room)
     return hall * _drift(rng, 3, 1.2) + reverberant + clinks
 
 

@@ -13,10 +13,10 @@ from bench.gate.measurements import NUMBERS, ROW_COUNTS, Columns, measure
 from bench.gate.ruin import ruined
 from bench.gate.settings import changes
 from bench.scoring import Score
+from bench.settings import SEED
 from bench.stats.changes import directions
 from bench.stats.level import DEPENDS_ON_LEVEL, depends_on_level
 from bench.store import NOISY, Run
-from bench.store.run import SEED
 
 #: The verdicts that fail the gate.
 FAILING = ("worse", "newly failing", "missing")

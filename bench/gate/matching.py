@@ -10,12 +10,12 @@ import pandas as pd
 
 from bench.gate.settings import PLACES, changes
 from bench.scoring import Score
-from bench.settings import DESCRIPTIVE, NO_DISTORTION
+from bench.settings import DESCRIPTIVE, NO_DISTORTION, SEED
 from bench.stats.groups import subtract
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.stats.pairing import PairedTable, pair
 from bench.store import Run
-from bench.store.run import DISTORTION, SEED, ProtocolRows, distinct
+from bench.store.run import DISTORTION, ProtocolRows, distinct
 
 # Not the speaker: `score` takes that from the name of the folder, which may have moved.
 PAIRING_COLUMNS = ["utterance", "noise", "snr_db"]

@@ -17,7 +17,8 @@ from bench.errors import ScoreError
 from bench.pipeline.failures import Failure
 from bench.pipeline.fitting import Model
 from bench.pipeline.outputs import scored_audio
-from denoisers.base import Audio
+from denoisers.base import TINY, Audio
+from denoisers.stft import Stft
 
 MOST_SECONDS = 10
 #: The gain of a mixture's clips brings the peak of its input to this.
@@ -84,13 +85,11 @@ def encode(audio: Audio, rate: int, range_db: int) -> bytes:
 
 def _spectrogram(audio: Audio, rate: int, range_db: int) -> bytes:
     """A pixel per bin and frame. The brightest colour is a sine of half the input's peak."""
-    import librosa
     from PIL import Image
 
     window, shift = round(_WINDOW_S * rate), max(round(_SHIFT_S * rate), len(audio) // _MOST_FRAMES)
-    audio = np.pad(audio, (0, max(window - len(audio), 0)))
-    magnitude = np.abs(librosa.stft(audio, n_fft=window, hop_length=shift))
-    db = librosa.amplitude_to_db(magnitude, ref=INPUT_PEAK * window / 8, top_db=None)
+    magnitude = np.abs(Stft(window, shift).analyse(np.pad(audio, window // 2)))
+    db = 20 * np.log10(magnitude / (INPUT_PEAK * window / 8) + TINY)
     image = Image.fromarray(((1 + db[::-1] / range_db).clip(0, 1) * (_LEVELS - 1)).astype(np.uint8))
     places = np.linspace(0, len(_COLOURS) - 1, _LEVELS)
     channels = [np.interp(places, range(len(_COLOURS)), c) for c in np.transpose(_COLOURS)]

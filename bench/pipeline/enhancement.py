@@ -22,16 +22,12 @@ from bench.fingerprint import fingerprint
 from bench.pipeline.channels import enhance_channels
 from bench.pipeline.failures import Failure, attempt
 from bench.pipeline.fitting import Model
-from bench.pipeline.schedule import Scheduler
 from bench.pipeline.workers import Call
 from denoisers.sections import LONGEST_WHOLE_S, Section, faded, grid_s, sections
 from denoisers.stft import Framed
 from recognizer.audio_files import Samples
 
 _HIGHEST_PEAK = 0.99
-#: With this many long files for each worker, none waits long for the last.
-_FILES_PER_WORKER = 4
-
 #: From calls, by their numbers, to their results.
 RunCalls = Callable[[Mapping[int, Call]], Mapping[int, Any]]
 
@@ -107,28 +103,6 @@ class FileJob:
             raise BenchError(f"cannot write {self.target}: {error.strerror}") from error
         finally:
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def run_jobs(
-    jobs: list[FileJob], long: set[Path], scheduler: Scheduler
-) -> dict[Path, float | Failure]:
-    """Each source's result. Workers share out the files or, if few are `long`, their sections."""
-    shared = [
-        job
-        for job in jobs
-        if job.source in long and len(long) < _FILES_PER_WORKER * scheduler.workers.count
-    ]
-    whole = {
-        job.source: partial(attempt, job.run)
-        for job in jobs
-        if not shared or job.source not in long
-    }
-    results = scheduler.each("Enhancing", whole)
-    for job in shared:
-        results[job.source] = attempt(
-            job.run, partial(scheduler.each, f"Sections of {job.source.name}")
-        )
-    return results
 
 
 def _at_least(blocks: Iterator[Samples], length: int) -> list[Samples]:

@@ -12,8 +12,7 @@ from bench.fingerprint import fingerprint
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.rows import Row, rows_of
 from bench.scoring import Scorer
-from bench.settings import LABEL, Job, common_key, from_config
-from bench.store.run import SEED
+from bench.settings import LABEL, SEED, Job, common_key, from_config
 from bench.systems import INPUT, System
 
 

@@ -17,9 +17,9 @@ from bench.pipeline.plan import Benchmark, Plan
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.rows import Row
 from bench.scoring import Score, Scorer
-from bench.settings import MIGRATED
+from bench.settings import MIGRATED, SEED
 from bench.store import Run
-from bench.store.run import DISTORTION, SEED
+from bench.store.run import DISTORTION
 from bench.systems import INPUT
 
 LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "av", "pesq", "pystoi")

@@ -19,8 +19,7 @@ from bench.pipeline.outputs import Heard, scored_audio
 from bench.pipeline.protocol import Protocol, salted_cache
 from bench.pipeline.recording import HASH_LENGTH
 from bench.pipeline.rows import rows_of
-from bench.settings import Config, from_config, is_first_best
-from bench.store.run import SEED
+from bench.settings import SEED, Config, from_config, is_first_best
 from bench.systems import INPUT, System
 
 _UNTRUSTED = "To run the code that run.json names, add --trust (in Python, trust=True)"

@@ -6,24 +6,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from bench.cache import Cache
 from bench.cache.sources import expect_sources, forget_sources, sources_of
 from bench.errors import BenchError
-from bench.pipeline import foreign, progress
-from bench.pipeline.clips import make_clips
+from bench.pipeline import foreign, fork_server, progress
 from bench.pipeline.fitting import forget_scorers
 from bench.pipeline.options import RunOptions
 from bench.pipeline.plan import Plan
-from bench.pipeline.recording import record_run
 from bench.pipeline.rows import Row
 from bench.pipeline.schedule import Scheduler
 from bench.pipeline.shards import Shards
-from bench.pipeline.workers import Workers, warm_up
+from bench.pipeline.workers import Workers
 from bench.recognizers.devices import check_device
 from bench.settings import Config, from_config
-from bench.store import Run
-from bench.store.clips import Clips
+
+if TYPE_CHECKING:
+    from bench.store import Run
+    from bench.store.clips import Clips
 
 _WITHOUT_REFERENCE = ["The metrics that need no reference are wer, cer, accuracy and dnsmos."]
 
@@ -36,8 +37,8 @@ class Finished:
     has no output at all, or no value of some score.
     """
 
-    run: Run
-    clips: Clips | None
+    run: "Run"
+    clips: "Clips | None"
     problems: list[str]
     total_failures: list[str]
 
@@ -54,7 +55,7 @@ class Pipeline:
         self._started = time.monotonic()
         forget_sources()
         if not self.options.dask:
-            warm_up()
+            fork_server.start()
 
     def run(
         self, plan: Plan, *, with_clips: bool = False, made_by: Shards | None = None
@@ -65,7 +66,7 @@ class Pipeline:
             is_all_for_want_of_it = protocols[0].left_out == protocols[0].without_reference
             advice = _WITHOUT_REFERENCE if is_all_for_want_of_it else []
             raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
-        with self.scheduler(code_of(plan.rows)) as scheduler:
+        with self.scheduler(code_of(plan.rows), one_worker=len(plan.rows) == 1) as scheduler:
             if made_by:
                 problems, notes = made_by.gather(plan)
             else:
@@ -73,7 +74,12 @@ class Pipeline:
             foreign.finish(plan.rows)
             clips = None
             if with_clips:  # Now, while the workers are warm and the cache has all the audio.
+                from bench.pipeline.clips import make_clips
+
                 clips = make_clips(plan.benchmarks, scheduler.workers, may_denoise=not made_by)
+        # Like the clips, it imports pandas, for which neither `enhance` nor a worker need wait.
+        from bench.pipeline.recording import record_run
+
         run = record_run(plan, self.options.resample, time.monotonic() - self._started, notes)
         return Finished(run, clips, problems, _total_failures(plan))
 
@@ -86,10 +92,13 @@ class Pipeline:
         shards.hand_in(shard, rows, problems, scheduler.notes)
 
     @contextmanager
-    def scheduler(self, code: Iterable[str], *, keep_audio: bool = True) -> Iterator[Scheduler]:
+    def scheduler(
+        self, code: Iterable[str], *, keep_audio: bool = True, one_worker: bool = False
+    ) -> Iterator[Scheduler]:
         """Workers that will run the code behind these dotted names, and a progress bar."""
         budget = self.options.cache_audio_gb * 1e9 if keep_audio else 0
-        with self._workers(tuple(sorted(set(code)))) as workers, progress.showing() as bar:
+        count = 1 if one_worker else self.options.workers
+        with self._workers(tuple(sorted(set(code))), count) as workers, progress.showing() as bar:
             scheduler = Scheduler(workers, bar, budget)
             try:
                 yield scheduler
@@ -98,12 +107,12 @@ class Pipeline:
         if scheduler.audio_bytes_left < budget:
             Cache(self.options.cache_folder).trim_audio(budget)
 
-    def _workers(self, code: tuple[str, ...]) -> Workers:
+    def _workers(self, code: tuple[str, ...], count: int | None) -> Workers:
         if self.options.dask:
             from bench.pipeline.cluster import DaskWorkers
 
             return DaskWorkers(self.options.dask, code)
-        return Workers(self.options.workers, partial(expect_sources, sources_of(code)))
+        return Workers(count, partial(expect_sources, sources_of(code)))
 
 
 def code_of(rows: list[Row]) -> list[str]:

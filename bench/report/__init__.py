@@ -39,6 +39,8 @@ def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None
         texts[which_setting.FILE] = csv_text(settings)
     for name, text in texts.items():
         write_file(Path(folder, name), text)
+    if not _has_figures(analysis):
+        return
     with ZipFile(io.BytesIO(_figures(analysis, texts["summary.csv"], cache))) as archive:
         for name in archive.namelist():
             write_file(Path(folder, Path(name).name), archive.read(name))
@@ -53,6 +55,12 @@ def show(run: Run | Analysis, console: Console | None = None) -> None:
         terminal.show([], settings, console, heading=which_setting.QUESTION)
     if plain.paragraphs:
         terminal.show(plain.tables, plain.paragraphs, console, heading=answer.QUESTION)
+
+
+def _has_figures(analysis: Analysis) -> bool:
+    """One system with no SNR, as in `score`, has nothing to draw, and need not load Matplotlib."""
+    rows = analysis.run.rows
+    return bool(rows["system"].nunique() > 1 or rows["snr_db"].notna().any() or analysis.run.swept)
 
 
 def _figures(analysis: Analysis, summary: str, cache: Cache | None) -> bytes:

@@ -11,9 +11,9 @@ import pandas as pd
 from bench.report.analysis import Analysis
 from bench.report.wording import counted, decimals, listed
 from bench.scoring import RELATIVE_PESQ
+from bench.settings import SEED
 from bench.stats.pairing import with_noise
 from bench.store import NOISY, Run
-from bench.store.run import SEED
 
 #: Beyond this median, the level says something about the system and not about the noise.
 LEVEL_LIMIT_DB = 6.0

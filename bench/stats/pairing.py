@@ -9,10 +9,10 @@ import pandas as pd
 
 from bench.errors import BenchError
 from bench.scoring import Score
-from bench.settings import NO_DISTORTION
+from bench.settings import NO_DISTORTION, SEED
 from bench.stats.intervals import Codes, Flags, Floats
 from bench.store import NOISY
-from bench.store.run import DISTORTION, SEED, distinct
+from bench.store.run import DISTORTION, distinct
 
 MIXTURE_KEYS = ("speaker", "utterance", "noise", "snr_db")
 #: With fewer, an interval over speakers is too wide to say anything.

@@ -12,7 +12,8 @@ import pandas as pd
 
 from bench.errors import BenchError
 from bench.files import RUN_FILE, TOOL, claimed, write_file
-from bench.store.run import NOISY, REQUIRED_COLUMNS, SCORE_FACTS, SEED, Run, score_of
+from bench.settings import SEED
+from bench.store.run import NOISY, REQUIRED_COLUMNS, SCORE_FACTS, Run, score_of
 from bench.store.spreadsheet import csv_text, guard, text_columns, unguard
 
 __all__ = ["FORMAT", "NOISY", "ROWS_FILE", "Run", "load", "open_run", "save", "write"]

@@ -13,8 +13,6 @@ from bench.scoring import KNOWN_RATES, Rate, Score
 
 #: The system that stands for the unprocessed input.
 NOISY = "noisy"
-#: The column of a run that pools several seeds. Early runs have it among their swept keys instead.
-SEED = "seed"
 #: Runs from before there were distortions lack this column.
 DISTORTION = "distortion"
 REQUIRED_COLUMNS = ["system", "denoiser", "utterance", "speaker", "noise", "snr_db", "failure"]

@@ -1,10 +1,9 @@
 """Bringing a denoiser's output back to the rate of the audio, where it works at another."""
 
-import librosa
 import numpy as np
 
-from bench.audio import resample
 from denoisers.base import TINY, Audio, Matrix
+from denoisers.resampling import resample, with_length
 from denoisers.stft import Stft
 
 
@@ -16,10 +15,10 @@ def restored(
     With `with_upper_band`, what it could not hear is not thrown away: that follows the gain that it
     gave the octave below.
     """
-    output = librosa.util.fix_length(output, size=len(heard))
+    output = with_length(output, len(heard))
 
     def at_rate(audio: Audio) -> Audio:
-        return librosa.util.fix_length(resample(audio, own_rate, rate), size=len(noisy))
+        return with_length(resample(audio, own_rate, rate), len(noisy))
 
     enhanced = at_rate(output)
     if with_upper_band and rate > own_rate:

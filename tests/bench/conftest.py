@@ -47,7 +47,7 @@ def pairs(manifest):
 
 @pytest.fixture(scope="session", autouse=True)
 def warm_workers():
-    """A process starts one server for all its workers. After `score`, it would lack librosa."""
-    from bench.pipeline.workers import warm_up
+    """A process starts one server for all its workers. After `enhance`, it would lack pystoi."""
+    from bench.pipeline import fork_server
 
-    warm_up()
+    fork_server.start()

@@ -1,3 +1,4 @@
+import librosa
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -31,3 +32,12 @@ def test_blocks_of_magnitudes_join_into_the_whole():
     whole = np.abs(stft.analyse(audio))
     assert_allclose(np.hstack(list(stft.magnitudes(audio))), whole, atol=1e-5)
     assert whole.shape == (33, len(stft.centres(len(audio))))
+
+
+@pytest.mark.parametrize("stft", SHAPES)
+def test_the_spectra_are_librosas(stft):
+    audio = np.random.default_rng(3).standard_normal(5000).astype(np.float32)
+    expected = librosa.stft(
+        audio, n_fft=stft.window, hop_length=stft.shift, window=stft.taper, center=False
+    )
+    assert_allclose(stft.analyse(audio), expected, atol=2e-5)

@@ -36,7 +36,7 @@ def loky(calls):
     """New workers for each run, as ours are: kept ones would hold the user's code from before."""
     from joblib.externals.loky import ProcessPoolExecutor
 
-    from bench.pipeline.workers import ONE_THREAD
+    from bench.pipeline.fork_server import ONE_THREAD
 
     with ProcessPoolExecutor(2, env=ONE_THREAD) as pool:
         return [future.result() for future in [pool.submit(call) for call in calls]]

@@ -1,5 +1,7 @@
 import os
 import resource
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -160,3 +162,13 @@ def test_vorbis_keeps_each_channel_in_its_place(tmp_path, speech, channels):
     levels = np.linspace(0.5, 3, channels, dtype=np.float32)
     write(tmp_path / "a.ogg", Encoding("OGG", "VORBIS", 8000, channels), [speech[:, None] * levels])
     assert read(tmp_path / "a.ogg")[0].std(axis=0) / speech.std() == pytest.approx(levels, rel=0.08)
+
+
+def test_it_starts_without_the_slow_libraries(cli, wav, speech):
+    wav("noisy", speech)
+    script = (
+        "import sys; from bench.cli import main;"
+        "assert main(['enhance', 'noisy.wav', 'o.wav']) == 0;"
+        "assert not {'pandas', 'scipy.fft', 'librosa', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
