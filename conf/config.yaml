@@ -17,6 +17,7 @@ sample_rate: ${oc.select:corpus.default_sample_rate,null}  # 8000 to 48000; by d
 training_speech: null            # a folder of clean speech in place of the training split
 resample: auto                   # the unit of intervals: speaker or utterance; auto is speaker from five
 
+race: null                       # a score, such as pesq_raw: stop scoring the settings that trail in it
 out: null                        # by default a new folder under results/
 cache: ${oc.env:BENCH_CACHE,null}  # by default the user's cache folder
 cache_audio_gb: 2                # denoised audio kept, so that a new metric need not denoise

@@ -9,6 +9,7 @@ from typing import Any
 from bench.api.destination import destination
 from bench.api.results import Results
 from bench.api.score import METRICS_WITHOUT_WORDS
+from bench.api.sweeps import racing
 from bench.config import sweep
 from bench.config.arguments import Arguments
 from bench.corpus.arrays import mixtures_of
@@ -28,7 +29,7 @@ Denoising = Callable[..., Any] | str
 #: The keys that mean something when the arrays take the place of a corpus.
 ARRAY_KEYS = (
     *("denoiser", "noise", "training_speech", "recognizer", "metrics", "seed", "sample_rate"),
-    *("distortions", "distortion"),
+    *("distortions", "distortion", "race"),
     *("resample", "out", "cache", "cache_audio_gb", "workers", "device", "dask"),
 )
 _ARRAYS = Origin(corpus="arrays", noise=READY_MADE, split="test", synthetic=False)
@@ -100,7 +101,11 @@ def evaluate(
     if metrics is not None:  # What was asked for by name is not left out with a mere note.
         refuse([reason for each in plan.benchmarks for reason in each.protocol.left_out])
 
-    results = Results(pipeline.run(plan, with_clips=True), pipeline.options, command)
+    results = Results(
+        pipeline.run(plan, with_clips=True, narrow=racing(plan, pipeline.options)),
+        pipeline.options,
+        command,
+    )
     _refuse_without_output(plan, results)
     results.warn_of_failures()
     if folder:

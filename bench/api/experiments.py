@@ -36,6 +36,8 @@ class Experiments:
 
 def run_experiments(arguments: Arguments) -> Experiments:
     """All are checked before any is run. One that fails later does not lose the others."""
+    if "race" in arguments.keys:
+        raise BenchError("an experiment's figures and claims need every setting: leave race out")
     attempts = [_Attempt(study) for study in studies_of(arguments)]
     name = "_".join(named_experiments(arguments))
     place = destination(attempts[0].study.jobs[0], arguments.command(), name)

@@ -15,7 +15,7 @@ from bench.errors import BenchError
 from bench.files import claimed, write_file
 from bench.pipeline.options import RunOptions
 from bench.pipeline.run import Finished
-from bench.report import answer, dashboard, markup, notes, tables, which_setting
+from bench.report import answer, dashboard, markup, notes, race, tables, which_setting
 from bench.report.analysis import Analysis
 from bench.report.made_worse import made_worse
 from bench.scoring import Score
@@ -57,6 +57,11 @@ class Results:
     def comparisons(self) -> pd.DataFrame:
         """comparisons.csv: a paired test for each pair of systems and each score."""
         return self.analysis.comparisons.copy()
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """dropped.csv: the settings that a race dropped, when, and how far behind they were."""
+        return race.dropped(self.analysis)
 
     @property
     def answer(self) -> str:

@@ -1,11 +1,16 @@
 """`python -m bench KEY=VALUE ...`: one setting or a sweep of many, into one table."""
 
+from functools import partial
+
 from bench.api.destination import destination
 from bench.api.results import Results
 from bench.config import sweep
 from bench.config.arguments import Arguments
-from bench.pipeline.plan import plan_run
-from bench.pipeline.run import Pipeline
+from bench.errors import BenchError
+from bench.pipeline.options import RunOptions
+from bench.pipeline.plan import Plan, plan_run
+from bench.pipeline.run import Narrow, Pipeline
+from bench.search.race import race, raced_score
 from bench.settings import Job
 
 
@@ -24,10 +29,17 @@ def run_jobs(jobs: list[Job], arguments: Arguments, *, with_clips: bool) -> Resu
     """The jobs in one table, with the help of a Hydra launcher if the arguments name one."""
     pipeline = Pipeline(jobs[0].config, works_here=not arguments.launcher)
     plan = plan_run(jobs, pipeline.options.cache_folder)
-    shards = None
+    narrow, shards = racing(plan, pipeline.options), None
     if arguments.launcher:
+        if narrow:
+            raise BenchError("a race decides between its rounds: use dask=, not hydra/launcher")
         from bench.config.launcher import launch
 
         shards = launch(jobs, pipeline.options, arguments.launcher)
-    finished = pipeline.run(plan, with_clips=with_clips, made_by=shards)
+    finished = pipeline.run(plan, with_clips=with_clips, made_by=shards, narrow=narrow)
     return Results(finished, pipeline.options, arguments.command())
+
+
+def racing(plan: Plan, options: RunOptions) -> Narrow | None:
+    """The race that the options ask for, if any, checked before the long work."""
+    return partial(race, score=raced_score(plan, options.race)) if options.race else None

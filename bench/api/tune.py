@@ -18,8 +18,9 @@ from bench.files import check_free, write_file
 from bench.pipeline.plan import plan_run, system_of
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.run import Pipeline
-from bench.pipeline.search import Search, Trial, space_of, with_settings
 from bench.scoring import Score
+from bench.search.rounds import score_named
+from bench.search.tuning import Search, Trial, space_of, with_settings
 from bench.settings import Config, Job, from_config, parameters
 from bench.store.spreadsheet import csv_text
 from bench.systems import System
@@ -33,6 +34,7 @@ class Budget:
     score: str = "pesq_raw"
     trials: int = 30
     limit: int = 12
+    prune: bool = True
     test: bool = True
 
     def __post_init__(self) -> None:
@@ -61,8 +63,12 @@ def tune(folder: str | Path, *overrides: str, log: Callable[[str], None] | None 
     budget = arguments.options(Budget, prefix="tune.")
     check_free(folder)
     jobs = sweep.jobs(arguments.without("tune"))
-    if {"split", "out"} & set(arguments.keys) or arguments.launcher or any(j.swept for j in jobs):
-        raise BenchError("tune takes no split, out or launcher, and sweeps only denoiser")
+    if (
+        {"split", "out", "race"} & set(arguments.keys)
+        or arguments.launcher
+        or any(j.swept for j in jobs)
+    ):
+        raise BenchError("tune takes no split, out, race or launcher, and sweeps only denoiser")
 
     trials, winners = _search(jobs, budget, _fixed_keys(arguments), log or (lambda line: None))
     for name, config in winners.items():
@@ -103,19 +109,30 @@ def _search(
     lines: list[dict[str, Any]] = []
     winners: dict[str, Config] = {}
     with pipeline.scheduler(code, keep_audio=False) as scheduler:
-        search = Search(protocol, scheduler, score)
+        search = Search(protocol, scheduler, score, budget.prune)
         for system, space in zip(systems, spaces, strict=True):
-            trials = []
-            for number, trial in enumerate(search.trials(system.config, space, budget.trials), 1):
-                result = trial.failure or f"{score.name} {trial.value:.4g}"
-                log(f"{system.label} {number}/{budget.trials}: {result} with {trial.settings}")
-                outcome = {score.name: trial.value, "failure": trial.failure}
-                lines.append({"denoiser": system.label, "trial": number} | outcome | trial.settings)
+            trials: list[Trial] = []
+            for trial in search.trials(system.config, space, budget.trials):
                 trials.append(trial)
+                number = sum(each.counts for each in trials) if trial.counts else None
+                place = f"{number}/{budget.trials}" if number else "(not counted)"
+                log(f"{system.label} {place}: {_outcome(trial, score)} with {trial.settings}")
+                lines.append(
+                    {"denoiser": system.label, "trial": number, score.name: trial.value}
+                    | {"pruned_after": trial.pruned_after, "difference": trial.difference}
+                    | {"failure": trial.failure, **trial.settings}
+                )
             winner = _winner(system.config, trials, score, protocol)
             winner |= _absolute_paths(system)
             winners[winner["name"]] = winner
-    return pd.DataFrame(lines), winners
+    return pd.DataFrame(lines).astype({"trial": "Int64", "pruned_after": "Int64"}), winners
+
+
+def _outcome(trial: Trial, score: Score) -> str:
+    if trial.difference is not None:
+        behind = f"{score.name} {trial.difference:+.3g} from the best"
+        return f"pruned after {trial.pruned_after} mixtures, at {behind},"
+    return trial.failure or f"{score.name} {trial.value:.4g}"
 
 
 def _absolute_paths(system: System) -> dict[str, str]:
@@ -133,10 +150,7 @@ def _development(config: Config, budget: Budget, cache_folder: Path) -> tuple[Pr
     protocol = Protocol.of({**config, "metrics": [metrics[budget.score]]}, [dataset], cache_folder)
     if protocol.left_out:
         raise BenchError(protocol.left_out[0])
-    [scorer] = protocol.scorers
-    if budget.score == "pesq_wb" and scorer.rate(dataset.rate) < 16000:
-        raise BenchError("no pesq_wb: it needs 16 kHz")
-    return protocol, next(score for score in scorer.scores if score.name == budget.score)
+    return protocol, score_named("tune.score", budget.score, protocol.scorers)[0]
 
 
 def _winner(
@@ -148,8 +162,9 @@ def _winner(
     if not scored:
         raise BenchError(f"no trial of {name} succeeded: {trials[-1].failure}")
     value, settings = max(scored, key=lambda pair: score.sign * pair[0])
+    count = sum(trial.counts for trial in trials)
     about = (
-        f"{name}, the best of {len(trials)} trials: {score.name} {value:.4g} on "
+        f"{name}, the best of {count} trials: {score.name} {value:.4g} on "
         f"{len(dataset.mixtures)} development mixtures of {dataset.origin.corpus}"
     )
     tuned = parameters(with_settings(config, settings))

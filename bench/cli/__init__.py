@@ -30,7 +30,7 @@ Benchmark speech denoisers. `denoise-bench` is the same as `python -m bench`.
   python -m bench list                     denoisers, corpora, noises, metrics, experiments
 
 Keys (commas sweep any of them into one table)
-  denoiser=ss,ond,vadnd                    denoiser.alpha_h=0,0.5,1
+  denoiser=ss,ond,vadnd                    denoiser.alpha_h=0,0.5,1  race=pesq_raw
   corpus=fsdd corpus.root=DIR              noise=folder noise.root=DIR
   snrs_db=[0,5]  distortions=[none,opus]   metrics=[pesq,segsnr,stoi,wer]  limit=20  seed=0
   corpus=kaldi  recognizer=whisper         workers=2  split=dev  out=DIR  cache=DIR

@@ -13,7 +13,10 @@ from bench.errors import BenchError
 
 MAX_JOBS = 10_000
 #: Keys of which a run has one value.
-UNSWEPT = ("out", "cache", "cache_audio_gb", "workers", "dask", "shards", "resample", "device")
+UNSWEPT = (
+    *("out", "cache", "cache_audio_gb", "workers", "dask", "shards", "device"),
+    *("resample", "race"),
+)
 #: Keys that take a list, where commas without brackets can only mean that list.
 LISTS = ("snrs_db", "metrics", "noise.types", "test_noises", "distortions")
 #: Keys whose values are taken as typed, with any commas, brackets or accents.

@@ -19,9 +19,11 @@ ONE_THREAD = dict.fromkeys(
 ) | {"VECLIB_MAXIMUM_THREADS": "1"}
 
 #: glibc would hand each freed array back to the system, and fault its pages in again for the next.
+#: Larger ones, such as Whisper's attention maps, still are, but fault in fast as huge pages.
 _WORKER_SETTINGS = ONE_THREAD | {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 #: The libraries that the server imports. Our own code and the user's are not among them: each run

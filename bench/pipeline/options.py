@@ -21,6 +21,7 @@ class RunOptions:
     dask: str | None
     shards: int
     resample: Literal["auto", "utterance", "speaker"]
+    race: str | None
 
     def __post_init__(self) -> None:
         require(self, "cache_audio_gb", 0)

@@ -41,10 +41,14 @@ class Benchmark:
 
 @dataclass(frozen=True)
 class Plan:
-    """`swept` has the keys that take several values, in the order of their columns."""
+    """`swept` has the keys that take several values, in the order of their columns.
+
+    If a race has dropped some of the settings, `race` is its record for run.json.
+    """
 
     benchmarks: list[Benchmark]
     swept: list[str] = field(default_factory=list)
+    race: dict[str, Any] | None = None
 
     @property
     def rows(self) -> list[Row]:

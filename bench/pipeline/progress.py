@@ -1,36 +1,82 @@
 """One progress bar for a whole sweep, or a line now and then when the output is a log."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from time import monotonic
 
 from rich import progress
 from rich.console import Console
 
 LOG_EVERY_S = 20
+#: The pace is trusted after this long, and after this many steps.
+_SETTLED_S, _SETTLED_STEPS = 5, 10
+
+
+@dataclass
+class Stage:
+    """Only a stage whose steps take about equally long, one that `is_even`, has a time left."""
+
+    name: str
+    total: int
+    is_even: bool = True
+    done: int = 0
+    #: The time and the steps done when the pace began to be measured.
+    _start: tuple[float, int] | None = None
+
+    def advance(self, now: float) -> None:
+        """The first steps wait for imports and loading, so they do not count towards the pace.
+
+        Nor do any that arrive with them, as the rows of one task do.
+        """
+        self.done += 1
+        if self._start is None:
+            self._start = now, self.done
+        elif now < self._start[0] + 0.1:
+            self._start = self._start[0], self.done
+
+    def seconds_left(self, now: float) -> float | None:
+        if not (self.is_even and self._start):
+            return None
+        seconds, steps = now - self._start[0], self.done - self._start[1]
+        if seconds < _SETTLED_S or steps < _SETTLED_STEPS:
+            return None
+        return (self.total - self.done) * seconds / steps
 
 
 class Progress:
     def __init__(self, bar: progress.Progress) -> None:
-        self._bar, self._task = bar, bar.add_task("Starting", total=None)
-        self._logged = time.monotonic()
+        self._bar, self._task = bar, bar.add_task("Starting", total=None, left="")
+        self._stage, self._logged, self._is_counting = Stage("Starting", 0), monotonic(), True
 
-    def stage(self, name: str, total: int) -> None:
-        self._bar.reset(self._task, description=name, total=total)
+    def stage(self, name: str, total: int, *, is_even: bool = True) -> None:
+        self._stage, self._logged = Stage(name, total, is_even), monotonic()
+        self._bar.reset(self._task, description=name, total=total, left="")
         if total and not self._bar.console.is_terminal:
             self._bar.console.print(f"{name}: {total} to do")
 
-    def rename(self, name: str, left: int | None = None) -> None:
-        """Go on with the same bar, which has `left` steps to go."""
-        total = None if left is None else self._bar.tasks[0].completed + left
-        self._bar.update(self._task, description=name, total=total)
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """For work that fills a wait, and is no step of this stage."""
+        self._is_counting = False
+        yield
+        self._is_counting = True
 
     def advance(self) -> None:
-        self._bar.advance(self._task)
-        if not self._bar.console.is_terminal and time.monotonic() > self._logged + LOG_EVERY_S:
-            self._logged, task = time.monotonic(), self._bar.tasks[0]
-            left = f", about {task.time_remaining:.0f} s left" if task.time_remaining else ""
-            self._bar.console.print(f"{task.description}: {task.completed}/{task.total}{left}")
+        if not self._is_counting:
+            return
+        stage, now = self._stage, monotonic()
+        stage.advance(now)
+        seconds = stage.seconds_left(now)
+        left = "" if seconds is None else f"about {_duration(seconds)} left"
+        self._bar.update(self._task, completed=stage.done, left=left)
+        if not self._bar.console.is_terminal and now > self._logged + LOG_EVERY_S:
+            self._logged = now
+            self._bar.console.print(f"{stage.name}: {stage.done}/{stage.total}, {left}".strip(", "))
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 180 else f"{seconds / 60:.0f} min"
 
 
 @contextmanager
@@ -41,7 +87,7 @@ def showing() -> Iterator[Progress]:
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[left]}", markup=False),
     )
     with progress.Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal

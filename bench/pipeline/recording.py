@@ -53,6 +53,8 @@ def record_run(plan: Plan, resample: str, seconds: float, notes: list[str]) -> R
         "notes": list(dict.fromkeys(notes)),
         "resample": resample,
     }
+    if plan.race:
+        meta["race"] = plan.race
     return Run(pd.DataFrame(lines, columns=columns).astype({"snr_db": float}), meta)
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from bench.store.clips import Clips
 
 _WITHOUT_REFERENCE = ["The metrics that need no reference are wer, cer, accuracy and dnsmos."]
+#: Has some of a plan's rows scored, and returns the part of the plan that is worth finishing.
+Narrow = Callable[[Plan, Scheduler], Plan]
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,12 @@ class Pipeline:
             fork_server.start()
 
     def run(
-        self, plan: Plan, *, with_clips: bool = False, made_by: Shards | None = None
+        self,
+        plan: Plan,
+        *,
+        with_clips: bool = False,
+        made_by: Shards | None = None,
+        narrow: Narrow | None = None,
     ) -> Finished:
         """With `made_by`, a launcher's jobs have done the work, and no denoiser is called here."""
         protocols = [benchmark.protocol for benchmark in plan.benchmarks]
@@ -66,12 +73,16 @@ class Pipeline:
             is_all_for_want_of_it = protocols[0].left_out == protocols[0].without_reference
             advice = _WITHOUT_REFERENCE if is_all_for_want_of_it else []
             raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
-        with self.scheduler(code_of(plan.rows), one_worker=len(plan.rows) == 1) as scheduler:
+        every_row = plan.rows
+        with self.scheduler(code_of(every_row), one_worker=len(every_row) == 1) as scheduler:
             if made_by:
                 problems, notes = made_by.gather(plan)
             else:
-                problems, notes = scheduler.complete(plan.rows), scheduler.notes
-            foreign.finish(plan.rows)
+                with scheduler.working_on(every_row):
+                    plan = narrow(plan, scheduler) if narrow else plan
+                    scheduler.work("Scoring", plan.rows)
+                problems, notes = scheduler.problems, scheduler.notes
+            foreign.finish(every_row)
             clips = None
             if with_clips:  # Now, while the workers are warm and the cache has all the audio.
                 from bench.pipeline.clips import make_clips
@@ -88,8 +99,9 @@ class Pipeline:
         rows = shards.rows(plan, shard)
         with self.scheduler(code_of(rows)) as scheduler:
             scheduler.workers.watch = shards.raise_if_stopped
-            problems = scheduler.complete(rows)
-        shards.hand_in(shard, rows, problems, scheduler.notes)
+            with scheduler.working_on(rows):
+                scheduler.work("Scoring", rows)
+        shards.hand_in(shard, rows, scheduler.problems, scheduler.notes)
 
     @contextmanager
     def scheduler(

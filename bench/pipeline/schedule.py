@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
@@ -52,35 +53,46 @@ class Scheduler:
     untrained: dict[str, str] = field(default_factory=dict)
     #: What a reader should know of the systems, as far as running them has shown.
     notes: list[str] = field(default_factory=list)
+    #: What could not be trained, and why.
+    problems: list[str] = field(default_factory=list)
+    _all_rows: list[Row] = field(default_factory=list)
+    #: The digests of the models and recognizers whose training has succeeded.
+    _trained: set[str] = field(default_factory=set)
     #: The outputs that this run has made, by key, for the rows of another recognizer.
     _made: dict[str | None, OutputFacts] = field(default_factory=dict)
     _twins: dict[Row, list[Row]] = field(default_factory=dict)
 
-    def complete(self, rows: list[Row]) -> list[str]:
-        """Give every row its outcome. Returns what could not be trained, and why."""
+    @contextmanager
+    def working_on(self, rows: list[Row]) -> Iterator[None]:
+        """Give the rows what the cache has. After the `work`, check the user's code for state."""
+        self.problems, self._all_rows = [], []
         self.untrained |= retrain(rows, partial(self._work_off, "Denoising for training"))
+        self.problems, self._all_rows = [], rows
         for row in rows:
             row.look_up()
         self.notes += foreign.resume(rows, self.workers)
-        problems = []
-        for waiting in _by_pretrained_model([row for row in rows if not row.is_done]):
-            problems += self._work_off("Scoring", waiting, of_run=rows)
+        yield
         self.notes += foreign.check_order(rows, self.workers)
-        return list(dict.fromkeys(problems))
 
-    def _work_off(self, stage: str, rows: list[Row], of_run: Sequence[Row] = ()) -> list[str]:
-        """Train, then denoise and score. Raises if no row `of_run` is left that can be scored."""
-        self.progress.stage(stage, len(rows))
+    def work(self, stage: str, rows: Sequence[Row]) -> None:
+        """Give these rows their outcomes. They are all or some of those of `working_on`."""
+        groups = _by_pretrained_model([row for row in rows if not row.is_done])
+        for number, waiting in enumerate(groups, 1):
+            part = f", part {number} of {len(groups)}" if len(groups) > 1 else ""
+            self._work_off(stage + part, waiting)
+
+    def _work_off(self, stage: str, rows: list[Row]) -> None:
+        """Train, then denoise and score. Raises if no row is left that can be scored."""
         self._twins = self._twins_among(rows)
-        problems = self._train(rows)
+        self._train(rows)
         for row in rows:
             self._fail_untrained_scorers(row)
-        if of_run and not any(_can_be_scored(row) for row in of_run if row.system is not INPUT):
-            refuse(problems)
+        outputs = (row for row in self._all_rows if row.system is not INPUT)
+        if self._all_rows and not any(map(_can_be_scored, outputs)):
+            refuse(self.problems)
         left = [row for row in rows if not row.is_done]
-        self.progress.rename(stage, len(left))
+        self.progress.stage(stage, len(left))
         self._score(_by_mixture([row for row in left if row in self._twins]), left)
-        return problems
 
     def _twins_among(self, rows: list[Row]) -> dict[Row, list[Row]]:
         """Each row to measure, with the others that differ from it only in their normaliser."""
@@ -99,21 +111,19 @@ class Scheduler:
             self.progress.advance()
         return {tag: results[tag] for tag in calls}
 
-    def _train(self, rows: list[Row]) -> list[str]:
-        fits = [fit for fit in _fits_for(rows) if fit.learner.digest not in self.untrained]
+    def _train(self, rows: list[Row]) -> None:
+        fits = [fit for fit in _fits_for(rows) if fit.learner.digest not in self._trained]
+        fits = [fit for fit in fits if fit.learner.digest not in self.untrained]
         if not fits:
-            return []
-        self.progress.rename("Training", len(fits) + len(rows))
-        problems = []
+            return
+        # The first models make what the others share, so their times say nothing of the rest.
+        self.progress.stage("Training", len(fits), is_even=False)
         for fit in (fit for fit in fits if fit.uses_gpu):
-            problems += self._record_fit(fit, fit.call())
+            self._record_fit(fit, fit.call())
         self._give_head_start(fits, rows)
         calls = {fit: fit.call for fit in fits if not fit.uses_gpu}
-        for count, (fit, result) in enumerate(self.workers.run_apart(calls), 1):
-            problems += self._record_fit(fit, result)
-            self.progress.rename(f"Training {count}/{len(fits)}")
-            self.progress.advance()
-        return list(dict.fromkeys(problems))
+        for fit, result in self.workers.run_apart(calls):
+            self._record_fit(fit, result)
 
     def _give_head_start(self, fits: list[Fit], rows: list[Row]) -> None:
         """Models often share their slowest part, for which all other workers would wait.
@@ -126,19 +136,25 @@ class Scheduler:
             training = self.workers.submit(ours[0].call)
             inputs = _by_mixture([row for row in self._twins if row.system is INPUT])
             while_training = takewhile(lambda _: not training.done(), inputs)
-            self._score(while_training, rows)
+            with self.progress.uncounted():
+                self._score(while_training, rows)
 
-    def _record_fit(self, fit: Fit, result: Failure | None) -> list[str]:
-        """Give the result of training to the rows that wait for it. Returns the problem, if any."""
+    def _record_fit(self, fit: Fit, result: Failure | None) -> None:
+        """Give the result of training to the rows that wait for it."""
+        self.progress.advance()
         if result is None:
-            return []
+            self._trained.add(fit.learner.digest)
+            return
         if isinstance(fit.learner, Scorer):
             self.untrained[fit.learner.digest] = result.reason
-            return [f"{fit.learner.name}: {result.reason}"]
-        fault = f"{'training' if result is DIED else 'denoiser'}: {result.reason}"
-        for row in fit.rows:
-            row.outcome = Outcome(fault=fault)
-        return [f"{fit.learner.system.label}: {fault}"]
+            problem = f"{fit.learner.name}: {result.reason}"
+        else:
+            fault = f"{'training' if result is DIED else 'denoiser'}: {result.reason}"
+            problem = f"{fit.learner.system.label}: {fault}"
+            for row in fit.rows:
+                row.outcome = Outcome(fault=fault)
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     def _fail_untrained_scorers(self, row: Row) -> None:
         for scorer in filter(row.lacks, row.scorers):
@@ -273,12 +289,12 @@ def _can_be_scored(row: Row) -> bool:
     return not (row.outcome.fault or all_failed)
 
 
-def _by_pretrained_model(rows: list[Row]) -> Iterable[list[Row]]:
+def _by_pretrained_model(rows: list[Row]) -> list[list[Row]]:
     """Done one after the other, these let a worker load each recognizer once, and hold only one."""
     groups = defaultdict(list)
     for row in rows:
         groups[tuple(s.digest for s in row.scorers if s.trains and not s.learns_here)].append(row)
-    return groups.values()
+    return list(groups.values())
 
 
 def _by_mixture(rows: list[Row]) -> Iterator[list[Row]]:

@@ -11,7 +11,7 @@ from bench.cache import Cache
 from bench.cache.sources import code_fingerprint
 from bench.files import write_file
 from bench.fingerprint import fingerprint
-from bench.report import answer, made_worse, markup, notes, tables, terminal, which_setting
+from bench.report import answer, made_worse, markup, notes, race, tables, terminal, which_setting
 from bench.report.analysis import Analysis
 from bench.store import Run
 from bench.store.spreadsheet import csv_text
@@ -37,6 +37,8 @@ def write(run: Run | Analysis, folder: str | Path, *, cache: Cache | None = None
         texts[made_worse.FILE] = csv_text(worse, whole=analysis.run.swept)
     if (settings := which_setting.every_setting(analysis)) is not None:
         texts[which_setting.FILE] = csv_text(settings)
+    if "race" in analysis.run.meta:
+        texts[race.FILE] = csv_text(race.dropped(analysis))
     for name, text in texts.items():
         write_file(Path(folder, name), text)
     if not _has_figures(analysis):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bench.errors import unknown
-from bench.report.wording import counted, has_value
+from bench.report.wording import counted, has_value, shared_words
 from bench.scoring import RELATIVE_PESQ, Score
 from bench.settings import LABEL, NO_DISTORTION
 from bench.stats.best_setting import BestSetting, best_setting
@@ -176,9 +176,7 @@ class Analysis:
 
     def _sweep(self, protocol: ProtocolSummary, keys: list[str], lines: pd.DataFrame) -> Sweep:
         """Its lines are named by what their systems' names share, and hold no other's keys."""
-        names = [system.split(" ") for system in lines["system"].unique()]
-        words = [word for word in names[0] if all(word in name for name in names)]
-        name = " ".join(words) or lines["denoiser"].iloc[0]
+        name = shared_words(lines["system"].unique()) or lines["denoiser"].iloc[0]
         others = set(self.varied_keys) - {*keys, *self.run.protocol_keys}
         lines = self.with_labels(lines).assign(denoiser=name, **dict.fromkeys(others, np.nan))
         return Sweep(protocol, name, keys, lines)

@@ -112,3 +112,9 @@ def listed(items: Iterable[str], separator: str = ", ") -> str:
     items = list(items)
     more = [f"and {len(items) - MOST_LISTED} more"] if len(items) > MOST_LISTED else []
     return separator.join(items[:MOST_LISTED] + more)
+
+
+def shared_words(systems: Iterable[str]) -> str:
+    """What the names of a denoiser's settings have in common, which is the denoiser's name."""
+    first, *others = (system.split(" ") for system in systems)
+    return " ".join(word for word in first if all(word in name for name in others))

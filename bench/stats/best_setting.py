@@ -1,6 +1,8 @@
 """The best setting of a swept denoiser, and those that cannot be told from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,11 +37,16 @@ def best_setting(
         return None
     best = means.iloc[int(np.nanargmax(score.sign * means["mean"]))]
     others = against(table, score, best["system"], resample, among=set(means["system"]))
-    edges: dict[str, str] = {}
-    for key in keys:
-        values = means[key][means["mean"].notna()].dropna()
-        if values.dtype.kind in "iuf" and values.nunique() > 1:
-            sides = {values.min(): "smallest", values.max(): "largest"}
-            edges |= {key: sides[best[key]]} if best[key] in sides else {}
+    edges = edges_of(best.to_dict(), means.loc[means["mean"].notna(), keys])
     ranked = others.sort_values("difference", ascending=score.sign < 0, kind="stable")
     return BestSetting(best["system"], best["mean"], ranked, edges)
+
+
+def edges_of(setting: Mapping[Any, Any], grid: pd.DataFrame) -> dict[str, str]:
+    """Each key for which the setting has the "smallest" or the "largest" value in the grid."""
+    edges: dict[str, str] = {}
+    for key in grid.select_dtypes("number").columns:
+        if grid[key].nunique() > 1:
+            sides = {grid[key].min(): "smallest", grid[key].max(): "largest"}
+            edges |= {key: sides[setting[key]]} if setting[key] in sides else {}
+    return edges

@@ -39,6 +39,10 @@ class ProtocolRows:
         """Such as "seed=1". It is empty if the run has one protocol."""
         return settings_text(self.settings)
 
+    def is_of(self, settings: Mapping[str, Any]) -> bool:
+        """Whether these swept values, as run.json has them, are this protocol's."""
+        return all(_is_stored_as(settings.get(key), cell) for key, cell in self.settings.items())
+
     def same_settings(self, other: "ProtocolRows") -> bool:
         """Whether a protocol of another run has the same swept values."""
         pairs = [

@@ -8,7 +8,7 @@ import bench
 from bench.config.arguments import Arguments
 from bench.config.catalogue import CONF
 from bench.config.sweep import jobs
-from bench.pipeline.search import space_of, with_settings
+from bench.search.tuning import space_of, with_settings
 from bench.settings import build
 from denoisers.stft import Framing
 
@@ -87,3 +87,28 @@ def test_every_shipped_range_is_valid_holds_the_default_and_keeps_the_method():
     assert not {"beta_speech", "beta_noise"} & set(spaces["static_exemplar"][1])
     assert spaces["dynamic_exemplar"][1]["beta_speech"].low > 0
     assert max(spaces["dynamic_plca"][1]["n_bases"].choices) < 200
+
+
+def test_pruning_spares_rows_and_only_a_whole_trial_wins(cli):
+    words = ["denoiser=logmmse", "tune.score=segsnr", "tune.trials=6", "tune.test=false", *SMALL]
+    words += ["snrs_db=[0,10]", "tune.limit=8"]
+    assert (
+        cli("tune", "pruned", *words)[0] == cli("tune", "all", *words, "tune.prune=false")[0] == 0
+    )
+    pruned, whole = (pd.read_csv(f"{folder}/trials.csv") for folder in ("pruned", "all"))
+    was_pruned = pruned.pruned_after.notna()
+    assert was_pruned.any() and whole.pruned_after.isna().all()
+    assert pruned.segsnr[was_pruned].isna().all() and (pruned.difference[was_pruned] < 0).all()
+    assert list(pruned.segsnr[~was_pruned]) == list(whole.segsnr[~was_pruned])
+    assert pruned.segsnr.idxmax() == whole.segsnr.idxmax()
+
+
+def test_a_setting_that_cannot_be_built_costs_no_trial(cli):
+    words = ["denoiser=logmmse", "tune.score=segsnr", "tune.limit=1", "tune.test=false", *SMALL]
+    words += ["denoiser.shift_ms=20", "tune.trials=6"]  # Too long for Hann windows of 20 ms.
+    assert cli("tune", "out", *words)[0] == 0
+    trials = pd.read_csv("out/trials.csv")
+    assert list(trials.trial.dropna()) == [1, 2, 3, 4, 5, 6] and trials.segsnr.count() == 6
+    assert set(trials.window_ms[trials.trial.isna()]) == {20}
+    status, printed = cli("tune", "none", *words, "+denoiser.search={window_ms:{choices:[20]}}")
+    assert (status, "no trial of logmmse succeeded" in printed) == (2, True)

@@ -1,0 +1,79 @@
+"""What a race found: each denoiser's winner, and the settings that were dropped on the way."""
+
+from typing import Any
+
+import pandas as pd
+
+from bench.report.analysis import Analysis
+from bench.report.best_setting import NO_BEST, lead, place_in_grid, verdicts_on
+from bench.report.wording import counted, decimals, listed, shared_words
+from bench.scoring import Score
+from bench.stats.best_setting import best_setting, edges_of
+from bench.store.run import settings_text
+
+FILE = "dropped.csv"
+_COLUMNS = ["protocol", "score", "system", "after_mixtures", "of_mixtures", "leader"]
+_COLUMNS += ["difference", "low", "high", "failure"]
+
+#: An entry under race.heats in run.json: the settings of one denoiser in one protocol.
+Heat = dict[str, Any]
+
+
+def dropped(analysis: Analysis) -> pd.DataFrame:
+    """What dropped.csv holds: the last to be dropped first, and then by their distance."""
+    race = analysis.run.meta.get("race", {"heats": []})
+    lines = [
+        {"protocol": settings_text(heat["protocol"]), "score": race["score"]}
+        | {"of_mixtures": heat["mixtures"], **entry}
+        for heat in race["heats"]
+        for entry in _closest_first(heat)
+    ]
+    return pd.DataFrame(lines, columns=_COLUMNS)
+
+
+def paragraphs(analysis: Analysis) -> list[str]:
+    """Only the raced score has a best setting: in any other, a dropped one may be better."""
+    race = analysis.run.meta["race"]
+    score = analysis.run.scores[race["score"]]
+    found = [text for heat in race["heats"] for text in _of_heat(analysis, heat, score)]
+    if any(heat["dropped"] for heat in race["heats"]):
+        found.append(
+            f"The tables hold the settings that were scored in full. {FILE} lists the dropped "
+            f"ones, which may be better in scores other than {score.label}."
+        )
+    return found
+
+
+def _closest_first(heat: Heat) -> list[dict[str, Any]]:
+    def distance(entry: dict[str, Any]) -> tuple[bool, int, float]:
+        return bool(entry["failure"]), -entry["after_mixtures"], abs(entry["difference"] or 0)
+
+    return sorted(heat["dropped"], key=distance)
+
+
+def _of_heat(analysis: Analysis, heat: Heat, score: Score) -> list[str]:
+    label, name = settings_text(heat["protocol"]), shared_words(heat["settings"])
+    start = lead(name or heat["denoiser"], score, label)
+    summary = f"The race dropped {len(heat['dropped'])} of {len(heat['settings'])} settings."
+    by_round: dict[int, list[str]] = {}
+    for entry in _closest_first(heat):
+        why = entry["failure"] or f"{entry['difference']:+.{decimals(score) + 1}f}"
+        setting = entry["system"].removeprefix(f"{name} ")
+        by_round.setdefault(entry["after_mixtures"], []).append(f"{setting} ({why})")
+    return [f"{start} {_winner(analysis, heat, score, name)} {summary}"] + [
+        f"Dropped after {count:,} of {counted(heat['mixtures'], 'mixture')}, with the difference "
+        f"from the leader then: {listed(settings, '; ')}."
+        for count, settings in by_round.items()
+    ]
+
+
+def _winner(analysis: Analysis, heat: Heat, score: Score, name: str) -> str:
+    [protocol] = [each for each in analysis.protocols if each.source.is_of(heat["protocol"])]
+    lines = protocol.pooled[protocol.pooled["score"] == score.name]
+    lines = lines[lines["system"].isin(heat["settings"])]
+    if not (best := best_setting(protocol.table, lines, score, [], protocol.unit)):
+        return NO_BEST
+    grid = pd.DataFrame.from_dict(heat["settings"], orient="index")
+    grid = grid.drop([entry["system"] for entry in heat["dropped"] if entry["failure"]])
+    edges = edges_of(heat["settings"][best.system], grid)
+    return verdicts_on(best, score, name) + place_in_grid(edges, grid)
