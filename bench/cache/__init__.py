@@ -103,11 +103,25 @@ class Cache:
                     self.keep_array("models", key, model)
         return model
 
+    def folder_once(self, write: Callable[..., None], *arguments: object) -> Path:
+        """As `once`, for a model too large to copy about: `write(folder, *arguments)` fills it."""
+        from filelock import FileLock
+
+        key = fingerprint(write.__qualname__, code_fingerprint(write.__module__), arguments)
+        folder = self.root / "models" / "folders" / key
+        shared = Cache(self.folder)  # It does not depend on the audio.
+        with FileLock(folder.with_suffix(".lock")):
+            if _listed_sizes(folder) != shared.values("models", key).get("sizes"):
+                shutil.rmtree(folder, ignore_errors=True)
+                write(folder, *arguments)
+                shared.keep_values("models", key, {"sizes": _listed_sizes(folder)})
+        return folder
+
     def _entries(self, kind: str) -> list[tuple[Path, os.stat_result]]:
         entries = []
-        for path in (self.root / kind).glob("*/*"):
+        for path in (self.root / kind).glob("*/**/*"):
             with suppress(FileNotFoundError):  # another run may have just replaced it
-                if path.suffix != ".lock":
+                if path.suffix != ".lock" and not path.is_dir():
                     entries.append((path, path.stat()))
         return entries
 
@@ -126,6 +140,10 @@ class Cache:
     def clear(self) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.root)
+
+
+def _listed_sizes(folder: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in folder.glob("*")}
 
 
 def _checksum(key: str, payload: bytes) -> bytes:

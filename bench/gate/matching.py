@@ -29,8 +29,9 @@ _RECOGNIZER_DEFAULTS = {
     "language": "en",
     "beams": 1,
     "normaliser": "auto",
+    "precision": "float32",
 }
-_HOW_IT_RUNS = ("device", "batch_size", "timeout_s")
+_HOW_IT_RUNS = ("device", "engine", "batch_size", "timeout_s")
 
 
 @dataclass(frozen=True, eq=False)

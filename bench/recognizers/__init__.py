@@ -63,6 +63,10 @@ class Recognizer(ABC):
         """A hash or version of what its fields only point to, such as weights, for cache keys."""
         return ""
 
+    def computation(self) -> dict[str, str]:
+        """Its "engine" and "precision", for run.json, if it has a choice of them."""
+        return {}
+
     def normalise(self, words: Sequence[str], transcript: Words) -> Words:
         """The spelling in which words are compared with `transcript`."""
         return spelling.normalise(words, transcript, getattr(self, "language", "en"))

@@ -1,8 +1,10 @@
 """Finding a model on Hugging Face or in a folder, and naming its exact version."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from bench.errors import BenchError
 from bench.fingerprint import file_digest, fingerprint
@@ -23,6 +25,22 @@ class Checkpoint:
             return self.commit
         files = [path for path in Path(self.source).iterdir() if path.is_file()]
         return fingerprint({path.name: file_digest(path) for path in files})
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """One of its JSON files. It is empty if the model has no such file."""
+        path = _download(self, name) if self.commit else Path(self.source, name)
+        return dict(json.loads(path.read_bytes())) if path and path.is_file() else {}
+
+
+@cache
+def _download(checkpoint: Checkpoint, name: str) -> Path | None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    try:
+        return Path(hf_hub_download(checkpoint.source, name, revision=checkpoint.commit))
+    except EntryNotFoundError:
+        return None
 
 
 def find(model: str, revision: str) -> Checkpoint:

@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from bench.audio import pieces, resample
 from bench.cache import Cache
 from bench.corpus.manifest import Recordings
 from bench.errors import BenchError
-from bench.recognizers import Recognizer, Transcribe, TranscribeBatch, hub
+from bench.recognizers import Recognizer, Transcribe, TranscribeBatch, ctranslate, hub
 from bench.recognizers.devices import is_gpu
 from bench.recognizers.spelling import is_english, primary_language
 from denoisers.base import Audio, require
@@ -36,6 +36,8 @@ class Transformers(Recognizer):
     options: dict[str, Any] = field(default_factory=dict)
     batch_size: int | None = None
     device: str = "cpu"
+    engine: Literal["auto", "transformers"] = "auto"
+    precision: Literal["float32", "int8"] = "float32"
 
     def __post_init__(self) -> None:
         require(self, "beams", 1, 100)
@@ -46,26 +48,50 @@ class Transformers(Recognizer):
         return self.batch_size or (GPU_BATCH_SIZE if is_gpu(self.device) else 1)
 
     def _checkpoint(self) -> hub.Checkpoint:
-        if not (find_spec("torch") and find_spec("transformers")):
+        if not all(map(find_spec, ("torch", "transformers", "ctranslate2"))):
             raise BenchError(
-                "this recognizer needs PyTorch and transformers: install denoise-bench with its "
-                "asr extra, as in pip install '.[asr]'"
+                "this recognizer needs PyTorch, transformers and CTranslate2: install "
+                "denoise-bench with its asr extra, as in pip install '.[asr]'"
             )
         return hub.find(self.model, self.revision)
 
     def identity(self) -> str:
         return self._checkpoint().identity
 
+    def computation(self) -> dict[str, str]:
+        is_greedy_on_cpu = self.beams == 1 and not self.options and not is_gpu(self.device)
+        if self.engine == "auto" and is_greedy_on_cpu and ctranslate.can_run(self._checkpoint()):
+            return {"engine": "ctranslate2", "precision": self.precision}
+        if self.precision != "float32":
+            raise BenchError(
+                f"recognizer.precision={self.precision} needs a Whisper that runs on CTranslate2: "
+                "on the CPU, with engine=auto, beams=1 and no options"
+            )
+        return {"engine": "transformers", "precision": self.precision}
+
     def fit(self, training: Recordings, cache: Cache) -> Transcribe:
         transcribe = self.fit_for_batches(training, cache)
         return lambda audio: transcribe([audio])[0]
 
     def fit_for_batches(self, training: Recordings, cache: Cache) -> TranscribeBatch:
+        if self.computation()["engine"] == "ctranslate2":
+            hear = ctranslate.transcriber(self._checkpoint(), self._language, self.precision, cache)
+            return _in_windows(
+                lambda stretches: list(map(hear, stretches)), training, ctranslate.RATE, WINDOW_S
+            )
         pipeline = self._load()
+        window_s = CTC_WINDOW_S if pipeline.type == "ctc" else WINDOW_S
+        rate = pipeline.feature_extractor.sampling_rate
+        return _in_windows(self._in_batches(pipeline), training, rate, window_s)
+
+    @property
+    def _language(self) -> str:
+        return "en" if is_english(self.language) else primary_language(self.language)
+
+    def _in_batches(self, pipeline: Any) -> Callable[[list[Audio]], list[str]]:
         import torch
 
-        rate, decoding = pipeline.feature_extractor.sampling_rate, self._decoding(pipeline)
-        window_s = CTC_WINDOW_S if pipeline.type == "ctc" else WINDOW_S
+        decoding = self._decoding(pipeline)
 
         def hear(stretches: list[Audio]) -> list[str]:
             """Padding changes what a model hears, but Whisper pads all audio to its window."""
@@ -80,13 +106,7 @@ class Transformers(Recognizer):
                 texts |= {index: each["text"] for index, each in zip(batch, found, strict=True)}
             return [texts[index] for index in range(len(stretches))]
 
-        def transcribe(batch: Sequence[Audio]) -> list[str]:
-            recordings = [resample(audio, training.sample_rate, rate) for audio in batch]
-            cut = [[audio[part] for part in pieces(audio, rate, window_s)] for audio in recordings]
-            texts = iter(hear([stretch for stretches in cut for stretch in stretches]))
-            return [" ".join(next(texts) for _ in stretches) for stretches in cut]
-
-        return transcribe
+        return hear
 
     def _load(self) -> Any:
         checkpoint = self._checkpoint()
@@ -123,8 +143,21 @@ class Transformers(Recognizer):
         options: dict[str, Any] = {"num_beams": self.beams, "do_sample": False}
         if pipeline.type == "seq2seq_whisper":
             if getattr(pipeline.model.generation_config, "is_multilingual", False):
-                language = "en" if is_english(self.language) else primary_language(self.language)
-                options |= {"language": language, "task": "transcribe"}
+                options |= {"language": self._language, "task": "transcribe"}
             elif not is_english(self.language):
                 raise BenchError(f"{self.model} knows only English, not {self.language}")
         return {"generate_kwargs": options | self.options}
+
+
+def _in_windows(
+    hear: Callable[[list[Audio]], list[str]], training: Recordings, rate: int, window_s: int
+) -> TranscribeBatch:
+    """`hear` takes stretches of at most `window_s` at its own `rate`."""
+
+    def transcribe(batch: Sequence[Audio]) -> list[str]:
+        recordings = [resample(audio, training.sample_rate, rate) for audio in batch]
+        cut = [[audio[part] for part in pieces(audio, rate, window_s)] for audio in recordings]
+        texts = iter(hear([stretch for stretches in cut for stretch in stretches]))
+        return [" ".join(next(texts) for _ in stretches) for stretches in cut]
+
+    return transcribe

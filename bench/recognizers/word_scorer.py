@@ -104,6 +104,10 @@ class WordScorer(Scorer):
     def identity(self) -> str:
         return self._recognizer.identity()
 
+    @cached_property
+    def computation(self) -> dict[str, str]:
+        return self._recognizer.computation()
+
     @property
     def code(self) -> list[str]:
         function = self.config.get("target")
@@ -118,7 +122,7 @@ class WordScorer(Scorer):
             settings.pop(key, None)
         settings[CACHE_VERSION] = self.config.get(CACHE_VERSION)
         files = file_digests(self._recognizer)
-        model = self.config["_target_"], settings, code, files, self.identity
+        model = self.config["_target_"], settings, code, files, self.identity, self.computation
         return fingerprint(model, self.training)
 
     @cached_property
@@ -167,7 +171,10 @@ class WordScorer(Scorer):
         return _without_silence(spelling.BY_NAME[self.normaliser](" ".join(words)))
 
     def provenance(self) -> dict[str, Any]:
-        return {"recognizer_identity": self.identity}
+        return {
+            f"recognizer_{k}": v
+            for k, v in ({"identity": self.identity} | self.computation).items()
+        }
 
     def notes(self, found: Sequence[Values]) -> list[str]:
         notes = []

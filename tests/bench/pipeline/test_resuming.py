@@ -120,13 +120,22 @@ def test_a_learner_cannot_hide_what_it_depends_on(tmp_path):
 
 
 def test_the_bar_counts_every_model_and_row_and_ends_full(tmp_path, monkeypatch):
-    bar = rich.progress.Progress(disable=True)
+    bar, ended = rich.progress.Progress(disable=True), []
+
+    def reset(task, reset=bar.reset, **stage):
+        ended.append((bar.tasks[0].completed, bar.tasks[0].total))
+        reset(task, **stage)
+
+    monkeypatch.setattr(bar, "reset", reset)
     monkeypatch.setattr("bench.pipeline.progress.showing", lambda: nullcontext(Progress(bar)))
     sweep = ["denoiser=ond", "denoiser.alpha_h=0,1", "denoiser.training_frames=200"]
     rows = bench.run(
         *sweep, "limit=1", "noise.types=[car]", "metrics=[segsnr]", f"cache={tmp_path}"
     )
-    assert bar.tasks[0].completed == bar.tasks[0].total == len(rows) + 2
+    training, scoring = [*ended[1:], (bar.tasks[0].completed, bar.tasks[0].total)][-2:]
+    assert training == (2, 2)
+    # The noisy input's six rows may be scored while the first model trains.
+    assert len(rows) - 6 <= scoring[0] == scoring[1] <= len(rows)
 
 
 def test_code_that_is_named_and_missing_is_an_error_and_never_an_empty_key():
@@ -155,3 +164,16 @@ def test_code_that_a_setting_names_joins_the_key_however_it_is_defined():
     config = {"_target_": "denoisers.subtraction.SpectralSubtraction", "vad": "denoisers.kl.STEPS"}
     assert "denoisers.kl.STEPS" in System("ss", config).code
     assert code_fingerprint("denoisers.kl.STEPS") == code_fingerprint("denoisers.kl")
+
+
+def write_twice(folder, text):
+    folder.mkdir()
+    (folder / "model").write_text(2 * text)
+
+
+def test_a_models_folder_is_written_once_and_again_if_it_is_cut_short(tmp_path):
+    file = Cache(tmp_path).folder_once(write_twice, "ab") / "model"
+    file.write_text("same")
+    assert (Cache(tmp_path).folder_once(write_twice, "ab") / "model").read_text() == "same"
+    file.write_text("a")
+    assert (Cache(tmp_path).folder_once(write_twice, "ab") / "model").read_text() == "abab"

@@ -1,3 +1,4 @@
+import json
 from importlib.util import find_spec
 
 import numpy as np
@@ -7,7 +8,7 @@ import bench
 from bench.cache import Cache
 from bench.corpus.manifest import Recordings
 from bench.errors import BenchError
-from bench.recognizers import devices, pretrained
+from bench.recognizers import ctranslate, devices, pretrained
 from bench.recognizers.pretrained import Transformers
 from bench.recognizers.spelling import normalise
 from recognizer.scoring import count
@@ -85,6 +86,47 @@ def test_batches_give_the_wer_of_a_separate_script(data, model):
 
     overrides = ["recognizer=transformers", f"recognizer.model={model}", "recognizer.batch_size=4"]
     given = {"noisy": audio, "sample_rate": 16000, "transcripts": texts[:3], "metrics": ["wer"]}
-    summary = bench.evaluate({"other": "logmmse"}, **given, overrides=overrides).summary
+    results = bench.evaluate({"other": "logmmse"}, **given, overrides=overrides)
+    summary, [record] = results.summary, results.run.meta["protocols"]
+    assert record["recognizer_engine"] == ("ctranslate2" if "whisper" in model else "transformers")
+    assert record["recognizer_precision"] == "float32"
     assert summary.query("system == 'noisy'")["mean"].iloc[0] == pytest.approx(expected)
     assert expected > 0
+
+
+@needs_the_extra
+def test_whispers_input_is_that_of_transformers(speech):
+    from transformers import WhisperFeatureExtractor
+
+    extractor = WhisperFeatureExtractor()
+    expected = extractor(speech, sampling_rate=16000).input_features[0]
+    found = ctranslate.log_mel(speech, extractor.mel_filters.T)
+    assert np.abs(found - expected).max() < 1e-3
+
+
+@needs_the_extra
+def test_both_engines_write_the_same_text_even_in_a_loop(speech, cache):
+    stutter = np.tile(speech[len(speech) // 3 :][:2400], 95)
+    texts = []
+    for engine in "auto", "transformers":
+        model = Transformers("openai/whisper-tiny", language="German", engine=engine)
+        hear = model.fit(Recordings((), 8000), Cache(cache))
+        texts.append([hear(speech).strip(), hear(stutter).strip()])
+    assert texts[0] == texts[1]
+    assert len(texts[0][1]) > 400
+
+
+def test_only_plain_greedy_whisper_runs_on_ctranslate2(tmp_path, monkeypatch):
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: True)
+
+    def engine(own=None, **keys):
+        plain = {"is_multilingual": True, "no_timestamps_token_id": 1, "max_length": 448}
+        (tmp_path / "generation_config.json").write_text(json.dumps(plain | (own or {})))
+        return Transformers(str(tmp_path), **keys).computation()["engine"]
+
+    (tmp_path / "config.json").write_text('{"model_type": "whisper"}')
+    assert engine() == engine({"return_timestamps": False}) == "ctranslate2"
+    others = [engine(beams=2), engine(options={"a": 1}), engine({"repetition_penalty": 1.2})]
+    assert {*others, engine(device="cuda"), engine(engine="transformers")} == {"transformers"}
+    with pytest.raises(BenchError, match="needs a Whisper that runs on CTranslate2"):
+        engine(beams=2, precision="int8")
