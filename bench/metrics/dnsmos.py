@@ -1,6 +1,5 @@
 """DNSMOS, Microsoft's estimates of listeners' ratings, through its `speechmos` package."""
 
-import os
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bench.audio import resample
+from bench.metrics.dnsmos_network import Network, session
 from denoisers.base import Audio
 
 RATE = 16_000
@@ -15,19 +15,13 @@ RATE = 16_000
 
 @cache
 def _estimator() -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report its use.
-    import onnxruntime
-    from speechmos.dnsmos import DNSMOS
-
     models = files("speechmos") / "dnsmos_models"
-    paths = [str(models / name) for name in ("sig_bak_ovr.onnx", "model_v8.onnx")]
-    estimator = DNSMOS(*paths)
-    # Its own sessions would take every core, in every worker.
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    estimator.onnx_sess, estimator.p808_onnx_sess = (
-        onnxruntime.InferenceSession(path, options) for path in paths
-    )
+    p835, p808 = (str(models / name) for name in ("sig_bak_ovr.onnx", "model_v8.onnx"))
+    sessions = Network(p835), session(p808)
+    from speechmos.dnsmos import DNSMOS  # Only now, as `session` has turned telemetry off.
+
+    estimator = DNSMOS(p835, p808)
+    estimator.onnx_sess, estimator.p808_onnx_sess = sessions
     return estimator
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from bench.audio import resample
 from bench.cache import Cache
 from bench.pipeline.failures import Failure, attempt
@@ -32,10 +34,18 @@ class Unmeasured:
     def record(self, scorer: Scorer, result: Values | Failure) -> None:
         if not isinstance(result, Failure):
             if not scorer.ignores_level:
-                result = result | _at_matched_level(scorer, self.audio, self.heard)
+                result = result | self._at_matched_level(scorer, result)
             if scorer.is_cached:
                 self._unsaved[scorer.digest] = result
         self.measured[scorer.digest] = result
+
+    def _at_matched_level(self, scorer: Scorer, at_own_level: Values) -> Values:
+        anchor = self.heard.anchors[0]
+        if np.array_equal(self.audio, anchor):  # as the input is, where there is no reference
+            return {LEVEL_MATCHED: at_own_level}
+        matched = level_matched(anchor, self.audio, self.heard.sample_rate)
+        [result] = measure(scorer, [(matched, self.heard)])
+        return {} if isinstance(result, Failure) else {LEVEL_MATCHED: result}
 
     def save(self) -> None:
         if self._unsaved:
@@ -75,11 +85,6 @@ class Batches:
         for _, batch in batches:
             for output in batch:
                 output.save()
-
-
-def _at_matched_level(scorer: Scorer, audio: Audio, heard: Heard) -> Values:
-    [result] = measure(scorer, [(level_matched(heard.anchors[0], audio, heard.sample_rate), heard)])
-    return {} if isinstance(result, Failure) else {LEVEL_MATCHED: result}
 
 
 def measure(scorer: Scorer, batch: list[tuple[Audio, Heard]]) -> list[Values | Failure]:

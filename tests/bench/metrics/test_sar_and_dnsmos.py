@@ -54,9 +54,12 @@ def test_mixing_back_scales_the_artifacts_and_nothing_else_adds_any(parts):
     assert list(rows.residual_snr) == pytest.approx([0, 10 * np.log10(4)], abs=1e-3)
 
 
-def test_dnsmos_is_speechmos_at_any_rate(speech):
-    ours = dnsmos.score(np.resize(speech, 9 * RATE + 100), RATE)
+@pytest.mark.parametrize("seconds", [2.7, 11.1])  # one window of repeats; two that overlap
+def test_dnsmos_is_speechmos_at_any_rate(speech, seconds):
+    audio = np.resize(speech, int(seconds * RATE))
+    audio = audio + np.random.default_rng(0).normal(0, np.linspace(0, 0.02, len(audio)))
+    ours = dnsmos.score(audio, RATE)
     from speechmos.dnsmos import run
 
-    theirs = run(resample(np.resize(speech, 9 * RATE + 100), RATE, 16000), 16000)
-    assert ours == {f"dnsmos_{k[:-4]}": pytest.approx(v, abs=1e-4) for k, v in theirs.items()}
+    theirs = run(resample(audio, RATE, 16000), 16000)
+    assert ours == {f"dnsmos_{k[:-4]}": pytest.approx(v, abs=1e-5) for k, v in theirs.items()}
