@@ -8,7 +8,7 @@ from bench.audio import write_float
 from bench.config import sweep
 from bench.config.arguments import Arguments
 from bench.corpus.dataset import Dataset
-from bench.corpus.labels import SYNTHETIC_NOISE, SYNTHETIC_SPEECH, are_synthetic
+from bench.corpus.labels import SYNTHETIC_NOISE, SYNTHETIC_SPEECH, are_synthetic, with_utterance
 from bench.corpus.selection import Selection
 from bench.errors import BenchError
 from bench.files import check_free, write_file
@@ -39,7 +39,8 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
 
     rows, rate, label = [], dataset.rate, _label(dataset)
     for utterance in utterances:
-        write_float(folder / speech[utterance.name], utterance.audio.read(rate), rate, label)
+        own_label = with_utterance(label, utterance)
+        write_float(folder / speech[utterance.name], utterance.audio.read(rate), rate, own_label)
     with progress.showing() as bar:
         bar.stage("Mixing", len(dataset.mixtures))
         for mixture in dataset.mixtures:
@@ -48,7 +49,8 @@ def mix(folder: str | Path, *overrides: str) -> pd.DataFrame:
             write_float(folder / paths["noisy"], mixture.audio.read(rate), rate, label)
             if mixture.early:  # It has the mixture's name, by which `score` pairs the two.
                 paths |= {"clean": f"clean/{name}", "dry": paths["clean"]}
-                write_float(folder / paths["clean"], mixture.early.read(rate), rate, label)
+                own_label = with_utterance(label, utterance)
+                write_float(folder / paths["clean"], mixture.early.read(rate), rate, own_label)
             condition = {
                 "speaker": utterance.speaker,
                 "noise": mixture.noise,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from bench.corpus.labels import stated_utterance
 from bench.corpus.manifest import Signal, Utterance
 from denoisers.base import Audio, rms
 
@@ -13,13 +14,16 @@ def originals(utterances: Sequence[Utterance]) -> dict[str, str]:
     """For each recording's digest, that of the first one that is the same but for its gain.
 
     Sets that have a clean copy beside each mixture often scale the two together. Such copies share
-    their length and their file's name, so only those that do are compared.
+    their length and their file's name, so only those that do are compared. A reference that `mix`
+    wrote says which sentence it is.
     """
     namesakes: dict[object, dict[str, Signal]] = defaultdict(dict)
+    found: dict[str, str] = {}
     for each in utterances:
+        if stated := stated_utterance(each.audio):
+            found[each.audio.digest] = stated
         key = each.name.rpartition("/")[2], getattr(each.audio, "duration_s", each.name)
         namesakes[key][each.audio.digest] = each.audio
-    found: dict[str, str] = {}
     for signals in namesakes.values():
         firsts: dict[str, Audio] = {}
         for digest, signal in signals.items():

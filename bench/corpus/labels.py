@@ -1,4 +1,4 @@
-"""The label by which the files that `mix` writes go on saying that they are synthetic.
+"""What the files that `mix` writes say of themselves: if they are synthetic, and of which sentence.
 
 It is a comment inside each WAV file, so it is not lost when they are moved or renamed.
 """
@@ -6,11 +6,13 @@ It is a comment inside each WAV file, so it is not lost when they are moved or r
 from collections.abc import Iterable, Sequence
 
 from bench.audio.reading import Clip, read_header
-from bench.corpus.manifest import Mixture
+from bench.corpus.manifest import Mixture, Utterance
 from bench.corpus.ready_made import ReadyMade
 
 SYNTHETIC_SPEECH = "denoise-bench: synthetic speech"
 SYNTHETIC_NOISE = "denoise-bench: from a test with synthetic noise"
+_UTTERANCE = "denoise-bench: utterance "
+_SEPARATOR = "; "
 
 
 def are_synthetic(mixtures: Sequence[Mixture], *, with_own_noise: bool) -> bool:
@@ -21,6 +23,17 @@ def are_synthetic(mixtures: Sequence[Mixture], *, with_own_noise: bool) -> bool:
     return bool(labels & {SYNTHETIC_SPEECH, SYNTHETIC_NOISE})
 
 
+def with_utterance(label: str, utterance: Utterance) -> str:
+    """For a reference. One sentence has another in each room, and they are still one sample."""
+    return _SEPARATOR.join(filter(None, [label, _UTTERANCE + utterance.audio.digest]))
+
+
+def stated_utterance(reference: object) -> str | None:
+    """The digest of the dry speech that a reference was made from, if its file says."""
+    stated = (label for label in _labels([reference]) if label.startswith(_UTTERANCE))
+    return next((label.removeprefix(_UTTERANCE) for label in stated), None)
+
+
 def _labels(signals: Iterable[object]) -> set[str]:
     paths = {signal.path for signal in signals if type(signal) is Clip}
-    return {read_header(path).comment for path in paths}
+    return {label for path in paths for label in read_header(path).comment.split(_SEPARATOR)}

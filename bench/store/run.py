@@ -41,7 +41,7 @@ class ProtocolRows:
 
     def is_of(self, settings: Mapping[str, Any]) -> bool:
         """Whether these swept values, as run.json has them, are this protocol's."""
-        return all(_is_stored_as(settings.get(key), cell) for key, cell in self.settings.items())
+        return _are_stored_as(settings, self.settings)
 
     def same_settings(self, other: "ProtocolRows") -> bool:
         """Whether a protocol of another run has the same swept values."""
@@ -107,7 +107,7 @@ class Run:
     def _record(self, settings: dict[str, Any]) -> dict[str, Any]:
         records: list[dict[str, Any]] = self.meta["protocols"]
         for record in records:
-            if all(_is_stored_as(record["settings"].get(k), v) for k, v in settings.items()):
+            if _are_stored_as(record["settings"], settings):
                 return record
         return {"synthetic": self.synthetic}  # Someone added these rows to scores.csv.
 
@@ -141,6 +141,10 @@ def settings_text(settings: Mapping[str, Any]) -> str:
 
 def _is_empty(value: Any) -> bool:
     return bool(pd.isna(value) or value == "")
+
+
+def _are_stored_as(settings: Mapping[str, Any], cells: Mapping[str, Any]) -> bool:
+    return all(_is_stored_as(settings.get(key), cell) for key, cell in cells.items())
 
 
 def _is_stored_as(value: Any, cell: Any) -> bool:

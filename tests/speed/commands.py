@@ -1,16 +1,16 @@
-"""Wall time and real-time factor of every command, in a new process and inside a running Python.
+"""Seconds for each of a user's jobs, in a new process and inside a running Python.
 
     BENCH_TEST_DATA=DIR python tests/speed/commands.py
 
-A factor is the duration of the test mixtures over the time. Each pass starts from an empty cache.
+Each pass runs them in order, from an empty cache, on a few mixtures or on many.
 """
 
 import io
 import os
 import shutil
+import sys
 import tempfile
 import time
-from collections import defaultdict
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from pkgutil import resolve_name
@@ -19,8 +19,8 @@ import pandas as pd
 import soundfile
 from harness import DATA, FSDD, timed
 
+import bench
 import recognizer as r
-from bench.cli import VERBS
 
 SIZES = {
     "short": ["limit=2", "snrs_db=[5]"],
@@ -43,22 +43,42 @@ def bench_commands(size):
     data, quality = [*FSDD, *size], "metrics=[pesq,segsnr,stoi]"
     run = ["denoiser=logmmse", *data]
     trials = ["tune.trials=3", "tune.test=false", f"tune.{size[0]}"]
+    recordings = ["corpus=kaldi", "corpus.root=kaldi", "denoiser=logmmse", "metrics=[wer]"]
+    idle = ["recognizer=function", "recognizer.target=idle.hear", "denoiser.mix_back=0,0.3"]
     return {
         "`mix`": ["mix", "set", *data],
         "A run, with PESQ, SegSNR and STOI": [*run, quality, "out=run"],
         "The same, from the cache": [*run, quality, "out=again"],
         "Adding `accuracy`, with its training": [*run, "out=words"],
-        "`experiment=nmf_fig4`": ["experiment=nmf_fig4", *data, "out=experiment"],
+        "`recognizer.training=enhanced`": [*run, "recognizer.training=enhanced", "out=retrained"],
+        "A Kaldi folder, with an idle recognizer": [*recordings, *idle, "out=asr"],
         "`tune`, 3 trials": ["tune", "tuned", *run, *trials],
         "`enhance`": ["enhance", "set/noisy", "enhanced", "denoiser=logmmse"],
         "`score`": ["score", "set/clean", "enhanced", "out=scored"],
+        "`export`": ["export", "run", "exported"],
         "`report`": ["report", "words"],
-        "`papers`": ["papers", "experiment", "out=papers"],
-        "`accept`": ["accept", "run", "baseline"],
-        "`compare`": ["compare", "baseline", "again"],
-        "`cache`": ["cache"],
-        "`list`": ["list"],
+        "`table`": ["table", "words", "out=table.tex"],
+        "`figure`": ["figure", "words", "score=stoi", "out=figure.pdf"],
+        "`compare`": ["compare", "run", "again"],
     }
+
+
+def write_kaldi_folder():
+    rows = list(pd.read_csv("set/mixtures.csv").itertuples())
+    Path("kaldi").mkdir()
+    Path("kaldi/wav.scp").write_text("".join(f"u{x.Index} set/{x.noisy}\n" for x in rows))
+    Path("kaldi/text").write_text("".join(f"u{x.Index} {x.transcript}\n" for x in rows))
+    Path("idle.py").write_text("def hear(audio, sample_rate):\n    return 'one'\n")
+
+
+def evaluate_on_arrays():
+    rows = pd.read_csv("set/mixtures.csv")
+    clean, noisy = ([soundfile.read(f"set/{x}")[0] for x in rows[k]] for k in ("clean", "noisy"))
+    systems, metrics = {"mine": lambda audio, rate: audio / 2}, ["pesq", "segsnr", "stoi"]
+    started = time.perf_counter()
+    with redirect_stderr(io.StringIO()):
+        bench.evaluate(systems, noisy=noisy, clean=clean, sample_rate=8000, metrics=metrics).table()
+    return time.perf_counter() - started
 
 
 def recognizer_commands():
@@ -85,20 +105,23 @@ def recognizer_commands():
 def one_pass(size, call):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["BENCH_CACHE"] = f"{folder}/cache"
-        times = {name: call("bench", *words) for name, words in bench_commands(size).items()}
+        times = {}
+        for name, words in bench_commands(size).items():
+            times[name] = call("bench", *words)
+            if words[0] == "mix":
+                write_kaldi_folder()
         times |= {name: call("recognizer", *words) for name, words in recognizer_commands().items()}
+        if call is in_python:
+            times["`bench.evaluate` on arrays"] = evaluate_on_arrays()
+        sys.modules.pop("idle", None)
         return sum(soundfile.info(path).duration for path in Path("wav").iterdir()), times
 
 
 if __name__ == "__main__":
-    assert set(VERBS) <= {words[0] for words in bench_commands(SIZES["short"]).values()}
     one_pass(SIZES["short"], in_python)  # makes the imports
-    header, rows = [], defaultdict(list)
+    columns = {}
     for call in as_command, in_python:
         for size in SIZES.values():
             duration, times = one_pass(size, call)
-            header.append(f"{call.__name__}, {duration:.0f} s")
-            for name, seconds in times.items():
-                rows[name].append(f"{seconds:.2f} s, {duration / seconds:.0f}x")
-    for name, cells in [("", header), *rows.items()]:
-        print(f"| {name} | {' | '.join(cells)} |")
+            columns[f"{call.__name__}, {duration:.0f} s"] = times
+    print(pd.DataFrame(columns).round(2).to_string())

@@ -1,6 +1,6 @@
 """Whole commands, by wall time: against the peer script, over workers, repeated, and at scale.
 
-BENCH_TEST_DATA=DIR python tests/speed/harness.py [sweep] [peer] [scale]
+BENCH_TEST_DATA=DIR python tests/speed/harness.py [sweep] [peer] [overhead] [scale]
 """
 
 import os
@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,24 @@ def peer():
         print(f"peer with {steps} steps: {seconds:.1f} s")
 
 
+def overhead():
+    """Where the sweep's CPU time goes, from samples of all its processes' stacks."""
+    spy = [Path(sys.executable).with_name("py-spy"), "record", "--subprocesses", "--nonblocking"]
+    spy += ["--format=raw", "--full-filenames", "--rate=50", "--output=stacks", "--"]
+    command = [sys.executable, "-m", "bench", *SWEEP, *MIXTURES, "cache=spied", "out=spied_run"]
+    subprocess.run([*spy, *command], capture_output=True)
+    assert Path("spied_run/run.json").exists()
+    folders, samples = {"/denoisers/": "denoisers", "/bench/metrics/": "scorers"}, Counter()
+    for line in Path("stacks").read_text().splitlines():
+        stack, _, count = line.rpartition(" ")
+        # The harness uses denoisers/ to resample and mix, and that is its own time.
+        is_work = "_at_its_own_rate" in stack or "/pipeline/fitting.py" in stack
+        inside = [name for folder, name in folders.items() if folder in stack]
+        part = "scorers" if "scorers" in inside else "denoisers" if inside and is_work else "other"
+        samples["imports" if "importlib" in stack else part] += int(count)
+    print({name: f"{count / samples.total():.1%}" for name, count in samples.most_common()})
+
+
 def scale():
     words = [*FSDD, "denoiser=ss", "snrs_db=[0,10]", "metrics=[pesq,segsnr]"]
     (few, small), (many, large) = (fresh(*words, f"limit={n}") for n in (7, 70))
@@ -103,5 +122,5 @@ def scale():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in sys.argv[1:] or ["sweep", "peer", "scale"]:
+        for name in sys.argv[1:] or ["sweep", "peer", "overhead", "scale"]:
             globals()[name]()

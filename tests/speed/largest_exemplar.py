@@ -29,6 +29,6 @@ if __name__ == "__main__":
         trained = time.process_time()
         for _ in range(3):
             enhance(noisy)
-        speed = 3 * len(noisy) / 16000 / (time.process_time() - trained)
+        factor = (time.process_time() - trained) / (3 * len(noisy) / 16000)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"training {trained - started:.0f} s, {memory:.2f} GB, {speed:.1f}x real time")
+    print(f"training {trained - started:.0f} s, {memory:.2f} GB, real-time factor {factor:.2f}")

@@ -63,12 +63,13 @@ def test_an_identity_gains_nothing_and_the_reference_is_perfect(cli):
 
 @pytest.mark.parametrize("distortions", ["reverb", "[none,reverb]"])
 def test_score_pairs_a_mixture_in_a_room_with_that_rooms_reference(cli, distortions):
-    words = [f"distortions={distortions}", *ROOM, *SMALL]
+    words = [f"distortions={distortions}", *ROOM, *SMALL[:2], "snrs_db=[0,5]", *SMALL[3:]]
     bench.mix("mixed", *words[:-2])
     scored = bench.score("mixed/clean", "mixed/noisy", *SMALL[3:])
     run = bench.run("denoiser=none", *words).query("system == 'noisy'")
     assert sorted(scored.rows.si_sdr) == pytest.approx(sorted(run.si_sdr), abs=1e-3)
     assert "no processed file" not in repr(scored)
+    assert scored.rows.reference.nunique() == run.utterance.nunique()  # Intervals resample these.
 
 
 def test_the_noise_is_added_after_the_room_and_before_the_channel(cli):
