@@ -28,6 +28,10 @@ _ENTRY_TYPES = {
     "swept": list,
     "protocols": list,
 }
+#: Before pandas 3.1, the default parser can miss a float's last bit. From 3.1, this option warns.
+_EXACT_FLOATS: dict[str, Any] = (
+    {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
+)
 
 
 def save(run: Run, folder: str | Path) -> None:
@@ -132,6 +136,7 @@ def _parse(path: Path, needed: list[str], floats: list[str], text: list[str]) ->
             keep_default_na=False,
             na_values={name: [""] for name in names.difference(text)},
             low_memory=False,
+            **_EXACT_FLOATS,
         )
     except ValueError as error:
         raise BenchError(f"{path} is damaged: {str(error).strip()}.") from error

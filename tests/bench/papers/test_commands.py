@@ -124,6 +124,6 @@ def test_an_aurora_owner_gets_the_official_table_beside_the_measured_one(cli, tm
     official = [69.49, 49.89, 60.60, 65.39, 61.34]
     assert list(table.loc["Official", "0 to 20 dB"][:5]) == pytest.approx(official, abs=0.006)
     rows = load("run").query("system == 'noisy' and noise == 'car' and 0 <= snr_db <= 20")
-    errors = rows[["substitutions", "deletions", "insertions"]].sum(axis=None)
+    errors = rows[["substitutions", "deletions", "insertions"]].to_numpy().sum()
     expected = 100 * (1 - errors / rows.words.sum())
     assert table.car["Measured", "0 to 20 dB"] == pytest.approx(expected, abs=1e-3)
