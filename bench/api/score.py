@@ -75,7 +75,7 @@ def score(
     )
     # On one file, the report's libraries take longer to import than a worker takes to score.
     with ThreadPoolExecutor(1) as background:
-        background.map(import_module, ["pandas", "scipy.special", "jinja2"])
+        background.map(import_module, ["pandas", "scipy.special", "jinja2", "filelock"])
         finished = pipeline.run(plan)
     from bench.api.results import Results
 

@@ -1,7 +1,7 @@
 """Utterances built from trimmed recordings, with pauses and a noise floor."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -36,6 +36,9 @@ class Joined:
         return self.clips[0].sample_rate
 
     def read(self, sample_rate: int) -> Audio:
+        return _remembered(self, self.digest, sample_rate).copy()
+
+    def _made(self, sample_rate: int) -> Audio:
         rng, rate = seeded(self.clips), self.sample_rate
         words = [clip.read(rate) for clip in self.clips]
         words = [word - word.mean() for word in words]
@@ -46,6 +49,12 @@ class Joined:
         audio = gain * np.concatenate([pauses[0], *parts], dtype=np.float64)
         audio += _floor(len(audio), rate, rng)
         return resample(audio.astype(np.float32), rate, sample_rate)
+
+
+@lru_cache(maxsize=32)
+def _remembered(string: Joined, digest: str, sample_rate: int) -> Audio:
+    """A string is read for each noise and SNR, as the speech and again as the reference."""
+    return string._made(sample_rate)
 
 
 def _floor(length: int, sample_rate: int, rng: np.random.Generator) -> Matrix:

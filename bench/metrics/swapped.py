@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bench.cache.sources import code_fingerprint
 from bench.corpus.ready_made import looks_swapped
@@ -17,7 +18,7 @@ class SwapCheck(Scorer):
     ignores_level: bool = True
     needs_reference: bool = True
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return code_fingerprint(__name__)
 

@@ -17,7 +17,7 @@ from bench.errors import ScoreError
 from bench.fingerprint import fingerprint
 from bench.pipeline.fitting import Model, fitted
 from bench.settings import NO_DISTORTION
-from bench.systems import Unprocessed
+from bench.systems import INPUT
 from bench.systems.checks import level_db
 from bench.systems.mixing_back import mixed_back
 from bench.systems.rates import restored
@@ -154,7 +154,7 @@ def _at_its_own_rate(model: Model, heard: Heard) -> Output:
         # A codec or a room smears the delay. No shift between the anchors is the system's own.
         is_smeared = heard.mixture.distortion != NO_DISTORTION
         return Output(*align(heard.anchors, audio, rate, to_closest=is_smeared), real_time_factor)
-    is_input = isinstance(system.denoiser, Unprocessed)
+    is_input = system.config["_target_"] == INPUT.config["_target_"]
     return Output(audio, heard.shift if is_input else Shift(), real_time_factor)
 
 

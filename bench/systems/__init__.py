@@ -151,7 +151,7 @@ class System:
         """What systems have in common that differ in `mix_back` alone."""
         return (self.in_process, self.wanted_rate) if self.in_process else self.digest
 
-    @property
+    @cached_property
     def may_shift(self) -> bool:
         """Whether its output needs aligning. Those in `denoisers` are tested to add no delay."""
         if isinstance(self.denoiser, Lookup):
@@ -209,7 +209,7 @@ class System:
 
     def __getstate__(self) -> dict[str, Any]:
         """Each worker builds its own denoiser, so a user's class need not be picklable."""
-        names = "label", "config", "digest", "file_digests", "is_foreign"
+        names = "label", "config", "digest", "file_digests", "is_foreign", "may_shift"
         return {name: getattr(self, name) for name in names}
 
     def fit(self, training: Training) -> Process:

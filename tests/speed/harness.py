@@ -4,12 +4,14 @@ BENCH_TEST_DATA=DIR python tests/speed/harness.py [sweep] [peer] [overhead] [sca
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -82,21 +84,37 @@ def peer():
 
 
 def overhead():
-    """Where the sweep's CPU time goes, from samples of all its processes' stacks."""
+    """Where the sweep's CPU time goes: that of each process, shared out by samples of its stack.
+
+    Counting samples alone would also count the time that a process waits for a core.
+    """
     spy = [Path(sys.executable).with_name("py-spy"), "record", "--subprocesses", "--nonblocking"]
     spy += ["--format=raw", "--full-filenames", "--rate=50", "--output=stacks", "--"]
     command = [sys.executable, "-m", "bench", *SWEEP, *MIXTURES, "cache=spied", "out=spied_run"]
-    subprocess.run([*spy, *command], capture_output=True)
+    spying = psutil.Popen([*spy, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    cpu_s, samples, spent = {}, defaultdict(Counter), Counter()
+    while spying.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            cpu_s |= {each.pid: sum(each.cpu_times()[:2]) for each in spying.children(True)}
+        time.sleep(0.1)
     assert Path("spied_run/run.json").exists()
-    folders, samples = {"/denoisers/": "denoisers", "/bench/metrics/": "scorers"}, Counter()
     for line in Path("stacks").read_text().splitlines():
         stack, _, count = line.rpartition(" ")
-        # The harness uses denoisers/ to resample and mix, and that is its own time.
-        is_work = "_at_its_own_rate" in stack or "/pipeline/fitting.py" in stack
-        inside = [name for folder, name in folders.items() if folder in stack]
-        part = "scorers" if "scorers" in inside else "denoisers" if inside and is_work else "other"
-        samples["imports" if "importlib" in stack else part] += int(count)
-    print({name: f"{count / samples.total():.1%}" for name, count in samples.most_common()})
+        samples[int(re.findall(r"process (\d+):", stack)[-1])][job_of(stack)] += int(count)
+    for process, seconds in cpu_s.items():
+        own = samples.get(process, Counter(other=1))
+        spent.update({job: seconds * count / own.total() for job, count in own.items()})
+    print({job: f"{seconds / spent.total():.1%}" for job, seconds in spent.most_common()})
+
+
+def job_of(stack):
+    """The harness also uses denoisers/ to resample and mix, and that is its own time."""
+    is_at_work = "_at_its_own_rate" in stack or "/pipeline/fitting.py" in stack
+    if "importlib" in stack:
+        return "imports"
+    if "/bench/metrics/" in stack:
+        return "scorers"
+    return "denoisers" if is_at_work and "/denoisers/" in stack else "other"
 
 
 def scale():
