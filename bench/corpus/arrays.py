@@ -1,4 +1,4 @@
-"""Recordings that the user holds as arrays, checked at the door."""
+"""Recordings that the user holds as arrays, and the checks on them."""
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass

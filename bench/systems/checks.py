@@ -1,4 +1,4 @@
-"""Checks at the door on processed audio: its shape, length and level."""
+"""Checks on processed audio before it is scored: its shape, length and level."""
 
 import numpy as np
 
