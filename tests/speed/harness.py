@@ -4,17 +4,16 @@ BENCH_TEST_DATA=DIR python tests/speed/harness.py [sweep] [peer] [overhead] [sca
 """
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 
 import bench
@@ -84,37 +83,18 @@ def peer():
 
 
 def overhead():
-    """Where the sweep's CPU time goes: that of each process, shared out by samples of its stack.
-
-    Counting samples alone would also count the time that a process waits for a core.
-    """
-    spy = [Path(sys.executable).with_name("py-spy"), "record", "--subprocesses", "--nonblocking"]
-    spy += ["--format=raw", "--full-filenames", "--rate=50", "--output=stacks", "--"]
-    command = [sys.executable, "-m", "bench", *SWEEP, *MIXTURES, "cache=spied", "out=spied_run"]
-    spying = psutil.Popen([*spy, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    cpu_s, samples, spent = {}, defaultdict(Counter), Counter()
-    while spying.poll() is None:
+    """Where the CPU time of all the sweep's processes goes."""
+    command = [sys.executable, Path(__file__).with_name("metered.py"), *SWEEP, *MIXTURES]
+    process = psutil.Popen([*command, "cache=metered", "out=run"], stdout=subprocess.DEVNULL)
+    cpu_s = {}
+    while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            cpu_s |= {each.pid: sum(each.cpu_times()[:2]) for each in spying.children(True)}
+            cpu_s |= {p.pid: sum(p.cpu_times()[:2]) for p in [process, *process.children(True)]}
         time.sleep(0.1)
-    assert Path("spied_run/run.json").exists()
-    for line in Path("stacks").read_text().splitlines():
-        stack, _, count = line.rpartition(" ")
-        samples[int(re.findall(r"process (\d+):", stack)[-1])][job_of(stack)] += int(count)
-    for process, seconds in cpu_s.items():
-        own = samples.get(process, Counter(other=1))
-        spent.update({job: seconds * count / own.total() for job, count in own.items()})
-    print({job: f"{seconds / spent.total():.1%}" for job, seconds in spent.most_common()})
-
-
-def job_of(stack):
-    """The harness also uses denoisers/ to resample and mix, and that is its own time."""
-    is_at_work = "_at_its_own_rate" in stack or "/pipeline/fitting.py" in stack
-    if "importlib" in stack:
-        return "imports"
-    if "/bench/metrics/" in stack:
-        return "scorers"
-    return "denoisers" if is_at_work and "/denoisers/" in stack else "other"
+    assert process.returncode == 0
+    spent = pd.read_csv("spent.txt", sep=" ", names=["job", "cpu_s"]).groupby("job").cpu_s.sum()
+    spent["all else"] = sum(cpu_s.values()) - spent.sum()
+    print({job: f"{seconds:.1f} s, {seconds / spent.sum():.1%}" for job, seconds in spent.items()})
 
 
 def scale():
