@@ -72,7 +72,7 @@ def check_free(folder: Path, *, command: str | None = None, mark: str | None = N
 def _unfinished_command(folder: Path) -> str | None:
     try:
         return str(json.loads((folder / _UNFINISHED).read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None
 
 

@@ -63,7 +63,7 @@ class Program:
             return printed.read()
 
 
-def _wait(process: "subprocess.Popen[bytes]", timeout_s: float) -> int:
+def _wait(process: subprocess.Popen[bytes], timeout_s: float) -> int:
     _running.add(process.pid)
     try:
         return process.wait(timeout_s)
@@ -83,7 +83,7 @@ def end_all() -> None:
             os.killpg(group, signal.SIGKILL)
 
 
-def write_input(path: Path, audio: "Audio", sample_rate: int, format: Format) -> float:
+def write_input(path: Path, audio: Audio, sample_rate: int, format: Format) -> float:
     """Write a WAV file. Returns the factor by which it was turned down so as not to clip."""
     from bench.audio.writing import Encoding, write  # Workers start before NumPy is imported.
 

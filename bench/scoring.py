@@ -118,10 +118,10 @@ def declared_scores(metric: Config) -> tuple[Score, ...]:
 class Sample:
     """All that a scorer is given of one row. The arrays are its own to change."""
 
-    output: "Audio"
+    output: Audio
     sample_rate: int
-    reference: "Audio | None" = None
-    noisy: "Audio | None" = None
+    reference: Audio | None = None
+    noisy: Audio | None = None
 
 
 #: What a scorer measures in each sample of a batch.

@@ -2,12 +2,13 @@
 
 import dataclasses
 import inspect
+from annotationlib import Format
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
-from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from bench.errors import BenchError, describe
 from recognizer.errors import RecognizerError
@@ -15,7 +16,6 @@ from recognizer.errors import RecognizerError
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-Settings = TypeVar("Settings", bound="DataclassInstance")
 Config = Mapping[str, Any]
 #: With this key, the user vouches that code of theirs gives the same results while its value stays.
 CACHE_VERSION = "cache_version"
@@ -59,11 +59,16 @@ def locate(name: str, where: str) -> Any:
         raise BenchError(f"{where}: cannot load {name}: {describe(error)}") from error
 
 
+def signature(function: Any) -> inspect.Signature:
+    """Its annotations are not evaluated, as they may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.STRING)
+
+
 def check_signature(function: Any, name: str, options: Config, first: str = "noisy") -> None:
     """Raise unless a user's function can be called with audio, its rate and these options."""
     try:
         with suppress(ValueError):  # Compiled functions may have no signature.
-            inspect.signature(function).bind(first, "sample_rate", **options)
+            signature(function).bind(first, "sample_rate", **options)
     except TypeError as error:
         call = ", ".join([first, "sample_rate", *(f"{option}=..." for option in options)])
         raise BenchError(f"cannot call {name}({call}): {error}") from error
@@ -97,7 +102,7 @@ def build(config: Config, group: str) -> Any:
     cls = locate(config["_target_"], where)
     values = parameters(config, group)
     for key in COMMON_KEYS.get(group, ()):
-        if key in config and key in inspect.signature(cls).parameters:
+        if key in config and key in signature(cls).parameters:
             if key != SAMPLE_RATE:  # To a class, that one can mean nothing else.
                 raise BenchError(f"{where}: every {group} has the key {key}, so rename your own")
             values[key] = config[key]
@@ -106,10 +111,10 @@ def build(config: Config, group: str) -> Any:
 
 def construct(cls: Any, values: Config, prefix: str, where: str = "") -> Any:
     """`cls(**values)`. A dataclass's values are first checked against its annotations."""
-    hints = get_type_hints(cls) if dataclasses.is_dataclass(cls) else {}
+    hints = get_type_hints(cls, format=Format.FORWARDREF) if dataclasses.is_dataclass(cls) else {}
     checked = {key: _coerce(value, hints.get(key), prefix + key) for key, value in values.items()}
     try:
-        inspect.signature(cls).bind(**checked)
+        signature(cls).bind(**checked)
         return cls(**checked)
     except (TypeError, ValueError, BenchError, RecognizerError) as error:
         raise BenchError(f"{where}: {error}" if where else str(error)) from error
@@ -117,7 +122,7 @@ def construct(cls: Any, values: Config, prefix: str, where: str = "") -> Any:
         raise BenchError(f"{where}: {describe(error)}") from error
 
 
-def from_config(cls: type[Settings], config: Config) -> Settings:
+def from_config[Settings: DataclassInstance](cls: type[Settings], config: Config) -> Settings:
     """A dataclass made of those top-level keys of a configuration that it has fields for."""
     names = [field.name for field in dataclasses.fields(cls)]
     made: Settings = construct(cls, {name: config[name] for name in names}, "")
@@ -126,7 +131,7 @@ def from_config(cls: type[Settings], config: Config) -> Settings:
 
 def _coerce(value: Any, hint: Any, key: str) -> Any:
     origin, options = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType) and len(options) == 2 and options[1] is NoneType:
+    if origin is Union and len(options) == 2 and options[1] is NoneType:
         return None if value is None else _coerce(value, options[0], key)
     if origin is Literal and value not in options:
         raise BenchError(f"{key}={value} is unknown; choose from {', '.join(map(str, options))}")

@@ -47,7 +47,7 @@ _OPUS_RATES = (8000, 12000, 16000, 24000)
 class AudioFile:
     """An open file. Its rate and channels are those of its first part."""
 
-    def __init__(self, container: "av.container.InputContainer", header: WavHeader) -> None:
+    def __init__(self, container: av.container.InputContainer, header: WavHeader) -> None:
         if not container.streams.audio or not container.streams.audio[0].codec_context:
             raise RecognizerError("cannot be read as audio: it holds none that can be decoded")
         self._container, self._stream = container, container.streams.audio[0]
@@ -68,7 +68,7 @@ class AudioFile:
         self.sample_bytes: int = first.format.bytes
         self.sample_rate: int = self._encoded_rate() or first.sample_rate
 
-    def _right_decoder(self, is_rifx: bool) -> "av.AudioCodecContext":
+    def _right_decoder(self, is_rifx: bool) -> av.AudioCodecContext:
         """FFmpeg's own choice, but for three kinds of file that it would silently get wrong."""
         import av
 
@@ -95,7 +95,7 @@ class AudioFile:
         """The header's word, which is 0 if it has none."""
         return round((self._container.duration or 0) * self.sample_rate / 1e6)
 
-    def _decoded(self) -> Iterator["av.AudioFrame"]:
+    def _decoded(self) -> Iterator[av.AudioFrame]:
         import av
 
         for packet in self._container.demux(self._stream):
@@ -175,7 +175,7 @@ def opened(path: Path) -> Iterator[AudioFile]:
         raise RecognizerError(f"cannot be read as audio: {error.strerror}") from error
 
 
-def _in_blocks(frames: Iterable["av.AudioFrame"], channels: int) -> Iterator[Samples]:
+def _in_blocks(frames: Iterable[av.AudioFrame], channels: int) -> Iterator[Samples]:
     """Frames are small, and are converted many at a time."""
     for (_, own), alike in groupby(frames, lambda f: (f.format.name, f.layout.nb_channels)):
         arrays, count = [], 0

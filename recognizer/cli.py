@@ -129,7 +129,7 @@ def _score(args: argparse.Namespace) -> None:
         print(format_confusions(words for pair in pairs for words in align(*pair)))
 
 
-def _recognition_config(args: argparse.Namespace) -> "Config":
+def _recognition_config(args: argparse.Namespace) -> Config:
     """The -C settings, with digital silence given an energy that models can score."""
     from recognizer.config import read_config
 

@@ -41,7 +41,7 @@ class Gaussians:
         kernels.sum_gaussians(gaussians, self.bounds, states)
         return gaussians, states
 
-    def select(self, states: Indices) -> tuple["Gaussians", Indices]:
+    def select(self, states: Indices) -> tuple[Gaussians, Indices]:
         """The Gaussians of some states only, and the rows that they had here."""
         first = self.bounds.take(states)
         sizes = self.bounds[1:].take(states) - first

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from recognizer.errors import RecognizerError
 from recognizer.hmm import Array, Hmm, Models, State
 from recognizer.kinds import BASES, kind_code, kind_name
 from recognizer.text_files import QUOTED, FilePath, parse_file, quote, save, unquote
-
-T = TypeVar("T")
 
 TOKEN = re.compile(rf"<[^<>\n]*>|~\w|{QUOTED}|[^\s<]+|<")
 AFTER_OPTIONS = ("<BEGINHMM>", "<NUMSTATES>", "<STATE>", "<TRANSP>")
@@ -90,7 +88,7 @@ class _Parser:
         self.states: list[State] = []
         self.kind, self.dim = "USER", 0
 
-    def read(self, text: str, name: str = "proto") -> "_Parser":
+    def read(self, text: str, name: str = "proto") -> _Parser:
         if "\0" in text:
             raise RecognizerError("binary MMFs are not supported; save it with HHEd, without -B")
         self.tokens, self.position = TOKEN.findall(text), 0
@@ -163,7 +161,7 @@ class _Parser:
             self.states[-1] = replace(self.states[-1], name=name)
         return None
 
-    def shared(self, macro: str, body: Callable[[], T]) -> T:
+    def shared[T](self, macro: str, body: Callable[[], T]) -> T:
         """A reference to an earlier macro, or else the thing itself."""
         if not self.accept(macro):
             return body()

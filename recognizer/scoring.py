@@ -22,10 +22,10 @@ class Counts:
     deletions: int = 0
     insertions: int = 0
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
-    def __radd__(self, zero: int) -> "Counts":
+    def __radd__(self, zero: int) -> Counts:
         return self if zero == 0 else NotImplemented
 
     @property
@@ -121,4 +121,4 @@ def format_confusions(pairs: Iterable[Pair]) -> str:
     table += [[said or "Ins", *(str(tally[said, heard]) for heard in words)] for said in words]
     table[-1][-1] = ""
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)).rstrip() for row in table)
+    return "\n".join("  ".join(map(str.rjust, row, widths, strict=True)).rstrip() for row in table)

@@ -4,11 +4,9 @@ import re
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 from recognizer.errors import RecognizerError, about
 
-T = TypeVar("T")
 FilePath = str | PathLike[str]
 
 MAX_BYTES = 256 << 20
@@ -17,7 +15,7 @@ NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 TOKEN = re.compile(rf"{QUOTED}|\S+")
 
 
-def parse_file(path: FilePath, parse: Callable[[str], T]) -> T:
+def parse_file[T](path: FilePath, parse: Callable[[str], T]) -> T:
     """Parse a text file; any error names it."""
     with about(path):
         if Path(path).stat().st_size > MAX_BYTES:

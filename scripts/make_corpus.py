@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.14"
 # dependencies = [
 #     "huggingface-hub", "numpy==2.4.6", "onnxruntime==1.32.0", "piper-tts==1.8.0",
 #     "soundfile", "soxr==1.2.0", "torch==2.13.0", "transformers==5.27.1",
@@ -30,7 +30,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -42,7 +42,6 @@ from huggingface_hub import hf_hub_download
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-T = TypeVar("T")
 Audio = NDArray[np.float64]
 Take = tuple[Audio, int]  # samples and their rate
 
@@ -219,7 +218,7 @@ def finish(audio: Audio, rate: float) -> Audio:
     return steps * STEP
 
 
-def shuffled(items: tuple[T, ...], rng: Generator) -> Iterator[T]:
+def shuffled[T](items: tuple[T, ...], rng: Generator) -> Iterator[T]:
     """Deal from one shuffled deck after another, so that all items come equally often."""
     while True:
         yield from (items[i] for i in rng.permutation(len(items)))
@@ -227,7 +226,7 @@ def shuffled(items: tuple[T, ...], rng: Generator) -> Iterator[T]:
 
 def speak(voice: Voice, words: list[str], rng: Generator) -> Audio:
     """One take of the words, with pauses, rate and pitch drawn at random."""
-    text = "".join(word + rng.choice([" ", ", "], p=[0.88, 0.12]) for word in words[:-1])
+    text = "".join(word + str(rng.choice([" ", ", "], p=[0.88, 0.12])) for word in words[:-1])
     # Playing a take faster or slower mimics a shorter or longer vocal tract.
     speed = rng.uniform(0.86, 1.14) if voice.split == "train" else 1.0
     stretch = speed * rng.uniform(0.95, 1.3)

@@ -7,12 +7,15 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 from bench.config.catalogue import Catalogue
 from bench.errors import BenchError, unknown
-from bench.settings import Settings, construct
+from bench.settings import construct
 from recognizer.audio_files import SUFFIXES
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 FOLDER_OPTIONS = ("--config-dir", "-cd")
 
@@ -29,7 +32,7 @@ class Arguments:
     catalogue: Catalogue = field(default_factory=Catalogue)
 
     @classmethod
-    def parse(cls, words: Iterable[str], flags: Collection[str] = ()) -> "Arguments":
+    def parse(cls, words: Iterable[str], flags: Collection[str] = ()) -> Arguments:
         """`flags` are the words that this command takes by themselves, such as --overwrite."""
         found, words = cls(), iter(words)
         for word in words:
@@ -55,9 +58,7 @@ class Arguments:
         return found
 
     @classmethod
-    def with_paths(
-        cls, words: Sequence[str], count: int, flags: Collection[str] = ()
-    ) -> "Arguments":
+    def with_paths(cls, words: Sequence[str], count: int, flags: Collection[str] = ()) -> Arguments:
         """As `parse`. While one of `count` paths is missing, a word like snr=5.wav is one."""
         found, words = cls.parse(words, flags), list(words)
         for word in found.overrides:
@@ -68,7 +69,7 @@ class Arguments:
         return found
 
     @classmethod
-    def of_call(cls, function: str, overrides: Collection[object]) -> "Arguments":
+    def of_call(cls, function: str, overrides: Collection[object]) -> Arguments:
         """The overrides that were given to a function of the API."""
         texts = [each for each in overrides if isinstance(each, str)]
         found = cls.parse(texts)
@@ -122,17 +123,19 @@ class Arguments:
                 raise BenchError(f"{key} is given more than once. To run each, use {each}")
             print(f"{key} is given more than once: {key}={given[-1]} counts.", file=sys.stderr)
 
-    def without(self, *keys: str) -> "Arguments":
+    def without(self, *keys: str) -> Arguments:
         """The same, less the overrides of these top-level keys."""
         kept = [word for word in self.overrides if key_of(word).partition(".")[0] not in keys]
         return replace(self, overrides=kept)
 
-    def only(self, *keys: str) -> "Arguments":
+    def only(self, *keys: str) -> Arguments:
         """The same, with only the overrides of these top-level keys."""
         others = self.without(*keys).overrides
         return replace(self, overrides=[word for word in self.overrides if word not in others])
 
-    def options(self, kind: type[Settings], prefix: str = "") -> Settings:
+    def options[Settings: DataclassInstance](
+        self, kind: type[Settings], prefix: str = ""
+    ) -> Settings:
         """A command's own keys, which are in no YAML file, as the fields of a dataclass.
 
         They are the overrides that start with `prefix`. A field that is a dict takes any key below

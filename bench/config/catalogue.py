@@ -25,7 +25,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 class Catalogue:
     own_folders: tuple[Path, ...] = ()
 
-    def with_folder(self, folder: Path) -> "Catalogue":
+    def with_folder(self, folder: Path) -> Catalogue:
         """Also look in a folder of the user's, for YAML files and for the code that they name."""
         if not folder.is_dir():
             raise BenchError(f"--config-dir {folder} is not a folder")

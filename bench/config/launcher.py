@@ -5,6 +5,7 @@ import uuid
 from typing import Any
 
 import hydra
+from hydra.core.global_hydra import GlobalHydra
 
 from bench.cache import Cache
 from bench.errors import describe
@@ -26,7 +27,6 @@ def launch(jobs: list[Job], options: RunOptions, overrides: list[str]) -> Shards
     logs, path = Cache(options.cache_folder).root / "logs" / uuid.uuid4().hex[:8], list(sys.path)
     shards = Shards(logs, options.shards)
 
-    @hydra.main(config_path=None, version_base="1.3")
     def shard(config: Any) -> None:
         sys.path += [folder for folder in path if folder not in sys.path]
         try:
@@ -39,18 +39,18 @@ def launch(jobs: list[Job], options: RunOptions, overrides: list[str]) -> Shards
             shards.stop(f"job {config.shard} failed: {describe(error)}")
             raise
 
-    # Hydra's launchers can be started only through its own command line.
-    words = ["--multirun", f"hydra.sweep.dir='{logs}'", *_with_defaults(overrides)]
-    before, sys.argv = sys.argv, ["bench", *words, f"+shard=range({options.shards})"]
+    words = [f"hydra.sweep.dir='{logs}'", *_with_defaults(overrides)]
     try:
-        shard()
-    except SystemExit as stop:  # Hydra has printed the cause
-        raise shards.failure() from stop
+        # Not through `hydra.main`, whose argument parser fails from Python 3.14 on (Hydra 1.3.8).
+        with hydra.initialize(config_path=None, job_name="bench", version_base="1.3"):
+            started: Any = GlobalHydra.instance().hydra
+            started.multirun(None, shard, [*words, f"+shard=range({options.shards})"])
+    except Exception as error:
+        shards.stop(f"the launcher failed: {describe(error)}")
+        raise shards.failure() from error
     except BaseException:
         shards.stop("the command was interrupted")
         raise
-    finally:
-        sys.argv = before
     return shards
 
 

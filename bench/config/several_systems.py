@@ -1,11 +1,10 @@
 """Keys that the systems of one sweep share out among themselves: labels, and functions' options."""
 
-import inspect
 from typing import Any
 
 from bench.config.overrides import Axis
 from bench.errors import BenchError
-from bench.settings import LABEL, locate
+from bench.settings import LABEL, locate, signature
 
 LABEL_KEY, _TARGET_KEY, _OPTIONS = f"denoiser.{LABEL}", "denoiser.target", "denoiser.options."
 
@@ -35,7 +34,7 @@ def belongs_to(key: str, chosen: dict[str, Any], grid: dict[str, Axis]) -> bool:
 
 def _takes(target: str, option: str) -> bool:
     try:
-        inspect.signature(locate(target, _TARGET_KEY)).bind_partial(**{option: None})
+        signature(locate(target, _TARGET_KEY)).bind_partial(**{option: None})
     except TypeError:
         return False
     except ValueError:  # Compiled functions may have no signature.

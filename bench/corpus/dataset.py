@@ -57,7 +57,7 @@ class Dataset:
     def originals(self) -> dict[str, str]:
         return originals(self.utterances)
 
-    def parts(self) -> list["Dataset"]:
+    def parts(self) -> list[Dataset]:
         """A dataset for each speaker fold, or else this one."""
         parts = []
         for data in self.folds:
@@ -68,7 +68,7 @@ class Dataset:
             )
         return parts or [self]
 
-    def without_noise(self) -> "Dataset":
+    def without_noise(self) -> Dataset:
         """The clean speech of the same utterances."""
         scored = {mixture.utterance.name for mixture in self.mixtures}
         clean = [each for each in self.utterances if each.is_clean and each.name in scored]

@@ -69,7 +69,7 @@ class Stage:
     code: str
 
     @classmethod
-    def of(cls, config: Config) -> "Stage":
+    def of(cls, config: Config) -> Stage:
         name, effect = config["name"], build(config, f"distortion.{config['name']}")
         if not isinstance(effect, Room | Channel):
             raise BenchError(f"distortion {name} must subclass bench.distortions.Room or Channel")
@@ -121,7 +121,7 @@ class Chain:
     channels: tuple[Stage, ...]
 
     @classmethod
-    def of(cls, text: str, configs: Config) -> "Chain":
+    def of(cls, text: str, configs: Config) -> Chain:
         stages = [Stage.of(configs[name]) for name in text.split("+") if name != NO_DISTORTION]
         rooms = [stage for stage in stages if isinstance(stage.effect, Room)]
         if len(rooms) > 1:

@@ -171,7 +171,7 @@ def _unpack(
             is_right = not checksum.startswith(_CONTENT) or checksum == _CONTENT + content_hash(
                 unpacked
             )
-        except (tarfile.TarError, EOFError, BenchError):
+        except tarfile.TarError, EOFError, BenchError:
             is_right = False
         if not is_right:
             raise BenchError(

@@ -26,7 +26,7 @@ class _Named:
     stem: str
 
     @classmethod
-    def of(cls, path: Path, root: Path) -> "_Named":
+    def of(cls, path: Path, root: Path) -> _Named:
         *folders, stem = _comparable(relative_name(path, root)).split("/")
         return cls(path, tuple(folders), stem)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 from bench.audio import Clip, resample
 from bench.corpus.kaldi_pipes import source_of
@@ -12,8 +11,6 @@ from bench.corpus.segments import ListedFiles, as_manifest, seconds
 from bench.corpus.text import Entry, read_entries, words_of
 from bench.errors import BenchError, refuse
 from denoisers.base import Audio
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ class Kaldi(Corpus):
         return clips
 
 
-def _read(
+def _read[Value](
     entries: dict[str, Entry], parse: Callable[[str], Value | None], problems: list[str]
 ) -> dict[str, Value]:
     found = {}

@@ -52,7 +52,7 @@ class Utterance:
     subset: str = ""
     is_clean: bool = True
 
-    def in_plain_words(self) -> "Utterance":
+    def in_plain_words(self) -> Utterance:
         """As a recognizer learns it: "One," and "one" are one word."""
         return replace(self, words=plain_words(self.words or ()) or None)
 
@@ -185,7 +185,7 @@ class Recordings(Sequence[Audio]):
     def digest(self) -> str:
         return fingerprint(self.signals, self.sample_rate, self.transcripts)
 
-    def at(self, sample_rate: int) -> "Recordings":
+    def at(self, sample_rate: int) -> Recordings:
         return self if sample_rate == self.sample_rate else replace(self, sample_rate=sample_rate)
 
     def __len__(self) -> int:

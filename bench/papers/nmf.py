@@ -107,7 +107,7 @@ def _table(view: View) -> Exhibit:
     for panel in _by_noise(lines, "", "") if present else []:
         own = panel.lines.set_index("system").reindex(systems)
         half = np.fmax(own["mean_high"] - own["mean"], own["mean"] - own["mean_low"])
-        texts = map(_measured, own["mean"], half, own["own_failures"])
+        texts = map(_measured, own["mean"], half, own["own_failures"], strict=True)
         rows.append((panel.title, "Measured", _cells(list(texts), own["mean"].round(1))))
         if theirs := printed.get(panel.lines["noise"].iloc[0]):
             values = pd.Series(theirs).reindex(systems)
@@ -142,6 +142,6 @@ def _measured(mean: float, half: float, failures: float) -> str:
     return f"{mean:z.1f}" + ("" if np.isnan(half) else f" ±{half:.1f}")
 
 
-def _cells(texts: list[str], values: "pd.Series[float]") -> list[Cell]:
+def _cells(texts: list[str], values: pd.Series[float]) -> list[Cell]:
     best = values.max()
     return [Cell(text, bool(value == best)) for text, value in zip(texts, values, strict=True)]

@@ -49,7 +49,7 @@ class Record:
         write_file(folder / FILE, json.dumps(asdict(self), indent=1))
 
     @classmethod
-    def open(cls, folder: Path) -> "Record":
+    def open(cls, folder: Path) -> Record:
         try:
             record = cls(**json.loads((folder / FILE).read_bytes()))
             for name in record.files:

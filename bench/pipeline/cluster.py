@@ -93,7 +93,7 @@ class DaskWorkers(Workers):
             self._client.close()
         self._pool = None
 
-    def submit(self, call: Call) -> "Future[Any]":
+    def submit(self, call: Call) -> Future[Any]:
         self._pool = self._pool or self._start()
         future: Future[Any] = self._pool.submit(_call, self._run, self._terms, pickle.dumps(call))
         return future

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from bench.errors import CacheError, describe, is_full_disk, printable
 from denoisers.base import DenoiserError
 
-Result = TypeVar("Result")
 _LONGEST_REASON = 400
 
 
@@ -16,7 +15,7 @@ class Failure:
     reason: str
 
 
-def attempt(function: Callable[..., Result], *arguments: Any) -> Result | Failure:
+def attempt[Result](function: Callable[..., Result], *arguments: Any) -> Result | Failure:
     """Call a function that may run the user's code, which may raise anything."""
     try:
         return function(*arguments)

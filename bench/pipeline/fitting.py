@@ -35,7 +35,7 @@ class Model:
         *,
         speaker_of: Utterance | None = None,
         noise: str | None = None,
-    ) -> "Model":
+    ) -> Model:
         """The model for one speaker and noise type. Without them, it is the general one."""
         kinds, rate = system.denoiser.learns_from, system.rate(data.sample_rate)
         speech = data.speech(speaker_of).at(rate) if "speech" in kinds else ()

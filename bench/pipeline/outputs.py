@@ -35,10 +35,10 @@ class Heard:
     noisy: Audio
     clean: Audio | None
     shift: Shift | None
-    _resampled: dict[int, "Heard"] = field(default_factory=dict, init=False)
+    _resampled: dict[int, Heard] = field(default_factory=dict, init=False)
 
     @classmethod
-    def read(cls, mixture: Mixture, rate: int) -> "Heard":
+    def read(cls, mixture: Mixture, rate: int) -> Heard:
         if isinstance(sent := mixture.audio, Transmitted):
             before = cls.read(replace(mixture, audio=sent.source), rate)
             return replace(before, mixture=mixture, noisy=sent.transmit(before.noisy, rate))
@@ -57,7 +57,7 @@ class Heard:
             noisy, shift = align([clean], mixture.audio.read(rate), rate)
         return cls(mixture, rate, noisy, clean, shift)
 
-    def at(self, rate: int) -> "Heard":
+    def at(self, rate: int) -> Heard:
         """The same samples, resampled."""
         if rate == self.sample_rate:
             return self
@@ -90,7 +90,7 @@ class Output:
     shift: Shift | None
     real_time_factor: float
 
-    def mixed_back(self, heard: Heard, share: float) -> "Output":
+    def mixed_back(self, heard: Heard, share: float) -> Output:
         return replace(self, audio=mixed_back(self.audio, heard.noisy, share))
 
 
@@ -110,7 +110,7 @@ class OutputFacts:
     sketch: list[float]
 
     @classmethod
-    def of(cls, output: Output, heard: Heard, sketch: list[float]) -> "OutputFacts":
+    def of(cls, output: Output, heard: Heard, sketch: list[float]) -> OutputFacts:
         audio, shift, clean = output.audio, output.shift, heard.clean
         audio_key = fingerprint(audio)
         return cls(

@@ -29,7 +29,7 @@ class Benchmark:
     clean_speech_rows: list[Row]
 
     @classmethod
-    def of(cls, protocol: Protocol, systems: Sequence[System]) -> "Benchmark":
+    def of(cls, protocol: Protocol, systems: Sequence[System]) -> Benchmark:
         systems = [INPUT, *systems] if protocol.dataset.has_input else list(systems)
         every_mixture = [mixture for part in protocol.parts for mixture in part.dataset.mixtures]
         for system in systems:

@@ -34,7 +34,7 @@ class Protocol:
     left_out: list[str] = field(default_factory=list)
     #: Those of these sentences whose cause is that there is no reference.
     without_reference: list[str] = field(default_factory=list)
-    parts: list["Protocol"] = field(default_factory=list)
+    parts: list[Protocol] = field(default_factory=list)
 
     @classmethod
     def of(
@@ -43,7 +43,7 @@ class Protocol:
         datasets: Sequence[Dataset],
         cache_folder: Path,
         checks: Sequence[Scorer] = (),
-    ) -> "Protocol":
+    ) -> Protocol:
         """From a dataset for each seed. `checks` are scorers that give only notes."""
         own = [cls._part(config, part, cache_folder) for each in datasets for part in each.parts()]
         # A score that one fold cannot have would be a mean over the other speakers alone.
@@ -56,7 +56,7 @@ class Protocol:
         return replace(parts[0], dataset=datasets[0], left_out=left_out, parts=parts)
 
     @classmethod
-    def _part(cls, config: Config, dataset: Dataset, cache_folder: Path) -> "Protocol":
+    def _part(cls, config: Config, dataset: Dataset, cache_folder: Path) -> Protocol:
         if not config["metrics"]:
             raise BenchError("metrics=[] leaves nothing to score")
         build(config["recognizer"], "recognizer")  # A bad setting is refused even if it is unused.
@@ -83,7 +83,7 @@ class Protocol:
     def seeds(self) -> list[int]:
         return list(dict.fromkeys(part.dataset.seed for part in self.parts))
 
-    def on_clean_speech(self) -> list["Protocol"]:
+    def on_clean_speech(self) -> list[Protocol]:
         """For each part, the protocol that measures its recognizer on clean speech."""
         return [
             replace(part, dataset=part.dataset.without_noise(), scorers=scorers)

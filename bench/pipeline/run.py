@@ -39,8 +39,8 @@ class Finished:
     has no output at all, or no value of some score.
     """
 
-    run: "Run"
-    clips: "Clips | None"
+    run: Run
+    clips: Clips | None
     problems: list[str]
     total_failures: list[str]
 

@@ -18,7 +18,7 @@ from bench.pipeline.progress import Progress
 from bench.pipeline.retraining import retrain
 from bench.pipeline.rows import Outcome, Row
 from bench.pipeline.tasks import Request, Result, Task
-from bench.pipeline.workers import DIED, Call, Tag, Workers
+from bench.pipeline.workers import DIED, Call, Workers
 from bench.scoring import Scorer
 from bench.systems import INPUT, Lookup
 
@@ -102,7 +102,7 @@ class Scheduler:
             alike[row.key or id(row), row.system.label, row.protocol.cache, *digests].append(row)
         return {first: others for first, *others in alike.values()}
 
-    def each(self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:
+    def each[Tag](self, stage: str, calls: Mapping[Tag, Call]) -> dict[Tag, Any]:
         """The results of calls that make no rows, in their order. One that kills gives `DIED`."""
         self.progress.stage(stage, len(calls))
         results = {}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from itertools import islice
 from multiprocessing.connection import Connection
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from bench import programs
 from bench.errors import BenchError
@@ -16,7 +16,6 @@ from bench.pipeline import fork_server
 from bench.pipeline.failures import Failure
 
 Call = Callable[[], Any]
-Tag = TypeVar("Tag")
 
 WATCH_EVERY_S = 2
 
@@ -85,7 +84,7 @@ class Workers:
     def _is_death(self, error: BaseException | None) -> bool:
         return isinstance(error, BrokenExecutor)
 
-    def submit(self, call: Call) -> "Future[Any]":
+    def submit(self, call: Call) -> Future[Any]:
         try:
             self._pool = self._pool or self._start()
             with fork_server.spawning():
@@ -97,7 +96,7 @@ class Workers:
             raise BenchError("the workers could not start, for the reason above") from error
         return future
 
-    def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
+    def run[Tag](self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
         """Each call's tag with its result, as they finish. Only a few are in flight at a time.
 
         A death takes all calls in flight with it. None is running when `DIED` is yielded, so the
@@ -118,7 +117,7 @@ class Workers:
                 died = self._is_death(future.exception())
                 yield running.pop(future), DIED if died else future.result()
 
-    def run_apart(self, calls: Mapping[Tag, Call]) -> Iterator[tuple[Tag, Any]]:
+    def run_apart[Tag](self, calls: Mapping[Tag, Call]) -> Iterator[tuple[Tag, Any]]:
         """As `run`, but only a call that kills a worker by itself gives `DIED`."""
         for tag, result in self.run(calls.items()):
             yield tag, self.alone(calls[tag]) if result is DIED else result

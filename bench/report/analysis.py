@@ -160,7 +160,7 @@ class Analysis:
         return [score for score in self.scores if score.name not in others] or self.scores
 
     @cached_property
-    def sweeps(self) -> list["Sweep"]:
+    def sweeps(self) -> list[Sweep]:
         """One for each protocol, and each denoiser that has several settings in it.
 
         Each of several functions is a denoiser of its own, if anything else is swept too.

@@ -24,7 +24,7 @@ class Scale:
     numeric: bool
 
     @classmethod
-    def of(cls, column: "pd.Series[Any]") -> "Scale":
+    def of(cls, column: pd.Series[Any]) -> Scale:
         values = column[has_value(column)].unique()
         if column.dtype.kind in "iuf" and np.isfinite(values).all():
             return cls({value: float(value) for value in sorted(values)}, numeric=True)

@@ -173,7 +173,7 @@ def _alignment(run: Run) -> list[str]:
         return []
     totals, notes = rows["system"].value_counts(), []
 
-    def per_system(chosen: "pd.Series[bool]", detail: Callable[[pd.DataFrame], str]) -> str:
+    def per_system(chosen: pd.Series[bool], detail: Callable[[pd.DataFrame], str]) -> str:
         groups = rows[chosen].groupby("system", sort=False)
         texts = (
             f"{k} ({detail(g)}{len(g):,} of {counted(totals[str(k)], 'row')})" for k, g in groups

@@ -41,7 +41,7 @@ _DISPLAY_NAMES = {
 }
 
 
-def has_value(column: "pd.Series[Any]") -> "pd.Series[bool]":
+def has_value(column: pd.Series[Any]) -> pd.Series[bool]:
     return column.notna() & (column != "")
 
 

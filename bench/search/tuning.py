@@ -50,7 +50,7 @@ class Range:
             return value in self.choices
         return isinstance(value, int | float) and self.low <= value <= self.high
 
-    def suggest(self, trial: "optuna.Trial", name: str) -> Any:
+    def suggest(self, trial: optuna.Trial, name: str) -> Any:
         if self.choices:
             return trial.suggest_categorical(name, self.choices)
         if self.whole:
@@ -136,7 +136,7 @@ class Search:
             untrainable_in_a_row = 0 if trial.counts else untrainable_in_a_row + 1
             yield trial
 
-    def _study(self) -> "optuna.Study":
+    def _study(self) -> optuna.Study:
         import optuna  # It comes with an extra.
 
         optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -149,7 +149,7 @@ class Search:
             direction="maximize" if self.score.higher_is_better else "minimize",
         )
 
-    def _try(self, config: Config, settings: dict[str, Any], asked: "optuna.Trial") -> Trial:
+    def _try(self, config: Config, settings: dict[str, Any], asked: optuna.Trial) -> Trial:
         system = System(config["name"], with_settings(config, settings))
         try:
             system.validate()
@@ -170,7 +170,7 @@ class Search:
         difference = self._from_best(rows, scored, asked.study)
         return Trial(settings, pruned_after=len(scored), difference=difference)
 
-    def _in_rounds(self, rows: list[Row], asked: "optuna.Trial") -> list[int]:
+    def _in_rounds(self, rows: list[Row], asked: optuna.Trial) -> list[int]:
         """The places of the rows that were scored before any failed, or the trial was pruned."""
         scored: list[int] = []
         for places in rounds(rows, self.protocol.dataset.seed):
@@ -189,7 +189,7 @@ class Search:
                 break
         return scored
 
-    def _from_best(self, rows: list[Row], scored: list[int], study: "optuna.Study") -> float:
+    def _from_best(self, rows: list[Row], scored: list[int], study: optuna.Study) -> float:
         """The paired difference from the best trial so far."""
         values, weights = terms([rows[place] for place in scored], self.score)
         of_best = study.best_trial.intermediate_values

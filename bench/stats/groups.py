@@ -32,12 +32,12 @@ class Groups:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def within(self, chosen: Flags) -> "Groups":
+    def within(self, chosen: Flags) -> Groups:
         """The same groups with only the chosen mixtures in them."""
         kept = chosen[self.members]
         return Groups(self.labels, self.members[kept], self.codes[kept])
 
-    def only(self, chosen: Flags) -> "Groups":
+    def only(self, chosen: Flags) -> Groups:
         """The chosen groups alone."""
         kept, labels = chosen[self.codes], self.labels[chosen].reset_index(drop=True)
         return Groups(labels, self.members[kept], (np.cumsum(chosen) - 1)[self.codes[kept]])

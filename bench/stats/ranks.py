@@ -9,7 +9,7 @@ from bench.scoring import Score
 
 def mean_ranks(
     means: pd.DataFrame, scores: list[Score], without_reference: Collection[str]
-) -> "pd.Series[float]":
+) -> pd.Series[float]:
     """From systems x scores: each score's ranks, averaged within each kind and then over kinds.
 
     The kinds are scores against a reference, scores without one, and words.

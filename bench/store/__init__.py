@@ -130,7 +130,7 @@ def _parse(path: Path, needed: list[str], floats: list[str], text: list[str]) ->
         names = pd.read_csv(io.BytesIO(content), nrows=0).columns
         if missing := [name for name in needed if guard(name) not in names]:
             raise ValueError(f"its comma-separated header has no column '{missing[0]}'")
-        return pd.read_csv(
+        table: pd.DataFrame = pd.read_csv(
             io.BytesIO(content),
             dtype=dict.fromkeys(floats, float) | dict.fromkeys(text, str),
             keep_default_na=False,
@@ -140,3 +140,4 @@ def _parse(path: Path, needed: list[str], floats: list[str], text: list[str]) ->
         )
     except ValueError as error:
         raise BenchError(f"{path} is damaged: {str(error).strip()}.") from error
+    return table

@@ -43,7 +43,7 @@ class ProtocolRows:
         """Whether these swept values, as run.json has them, are this protocol's."""
         return _are_stored_as(settings, self.settings)
 
-    def same_settings(self, other: "ProtocolRows") -> bool:
+    def same_settings(self, other: ProtocolRows) -> bool:
         """Whether a protocol of another run has the same swept values."""
         pairs = [
             (self.settings.get(key), other.settings.get(key))
@@ -154,7 +154,7 @@ def _is_stored_as(value: Any, cell: Any) -> bool:
     return bool(cell == (str(value) if isinstance(cell, str) else value))
 
 
-def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def _typed(column: pd.Series[Any]) -> pd.Series[Any]:
     if column.name not in _TEXT_COLUMNS:
         if column.dtype.kind in "iuf" and column.name != "snr_db":
             return column

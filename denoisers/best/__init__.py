@@ -90,7 +90,7 @@ def read_weights(path: Path) -> network.Weights:
             weights = {name: file[name].astype(np.float32) for name in file}
     except OSError as error:
         raise DenoiserError(f"cannot read the weights {path}: {error.strerror}") from error
-    except (ValueError, TypeError, EOFError, BadZipFile):
+    except ValueError, TypeError, EOFError, BadZipFile:
         weights = {}
     fits = {name: each.shape for name, each in weights.items()} == network.shapes()
     if not (fits and all(np.isfinite(each).all() for each in weights.values())):

@@ -39,7 +39,7 @@ class Batch:
     clean_power: Array
 
     @classmethod
-    def of(cls, examples: Examples) -> "Batch":
+    def of(cls, examples: Examples) -> Batch:
         clean, noisy = examples.batch(BATCH_SIZE)
         clean_size, noisy_size = np.abs(clean) + 1e-6, np.abs(noisy) + 1e-6
         agreement = (clean * noisy.conj()).real / (clean_size * noisy_size)

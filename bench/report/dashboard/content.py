@@ -168,7 +168,7 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
     return {"sweeps": sweeps, "heat_maps": maps}
 
 
-def _axis(key: str, column: "pd.Series[Any]") -> Data:
+def _axis(key: str, column: pd.Series[Any]) -> Data:
     values = column[has_value(column)].unique()
     numeric = bool(column.dtype.kind in "iuf" and np.isfinite(values).all())
     labels = [value_text(value) for value in (sorted(values) if numeric else values)]

@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 import threading
@@ -117,7 +118,7 @@ def test_a_live_object_is_never_copied_and_never_answered_from_the_cache(arrays)
         rows = bench.evaluate({"mine": model.enhance}, **arrays, **QUICK).rows
         level_db = rows.groupby("system").level_db.mean()
         assert level_db["mine"] - level_db["noisy"] == pytest.approx(expected_db, abs=1e-4)
-    assert all(map(np.array_equal, arrays["noisy"], before))
+    assert all(map(np.array_equal, arrays["noisy"], before, strict=True))
 
 
 def test_one_recording_under_several_noises_is_one_sample(arrays):
@@ -277,3 +278,9 @@ def test_run_writes_a_folder_only_where_out_names_one(cli, words):
     assert Path("x/index.html").exists()
     with pytest.raises(BenchError, match="already holds a run"):
         bench.run(*words, "out=x")
+
+
+def test_a_notebook_can_show_every_public_signature():
+    methods = [each for each in vars(bench.Results).values() if inspect.isfunction(each)]
+    for function in [*(getattr(bench, name) for name in bench.__all__), *methods]:
+        assert inspect.signature(function).parameters

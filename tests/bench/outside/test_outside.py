@@ -15,6 +15,7 @@ import bench
 from bench.corpus.alignment import Shift, find_shift
 from bench.errors import BenchError, ScoreError
 from bench.outside.command import Command
+from bench.settings import build
 from denoisers.base import Training, rms
 
 SMALL = ["limit=2", "snrs_db=[0]", "noise.types=[car]", "metrics=[segsnr]", "workers=1"]
@@ -205,3 +206,19 @@ def test_rnnoise_keeps_length_and_alignment(manifest):
     assert len(output) == len(speech)
     assert find_shift([speech], output, 48000) == Shift()
     assert rms(output - speech) < 0.5 * rms(speech)
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports(quick, plug_in):
+    plug_in(
+        "from dataclasses import dataclass\n"
+        "def halve(noisy: Tensor, sample_rate: int) -> Tensor:\n"
+        "    return noisy / 2\n"
+        "@dataclass\n"
+        "class Gain:\n"
+        "    gain: float\n"
+        "    weights: Tensor | None = None\n"
+    )
+    status, printed = quick("denoiser=function", "denoiser.target=own.halve", *SMALL)
+    assert status == 0, printed
+    made = build({"_target_": "own.Gain", "gain": 2}, "denoiser")
+    assert (made.gain, type(made.gain)) == (2, float)
