@@ -21,14 +21,16 @@ _PARTIAL = f".{TOOL}-partial"
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary file to fill, which then takes the place of `path` in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL}")
+    if not (folder := path.parent).is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{uuid.uuid4().hex}{_PARTIAL}"
     try:
         yield partial
         partial.replace(path)
-    finally:
+    except BaseException:
         with suppress(OSError):
             partial.unlink()
+        raise
 
 
 def write_file(path: Path, content: bytes | str) -> None:

@@ -69,8 +69,8 @@ def _without_aliases(found: dict[Path, Path], folder: Path) -> list[Path]:
 
     A store such as git-annex keeps any two files of equal content as one.
     """
-    root, real_root = folder.absolute(), folder.resolve()
-    own = {r: p for p, r in found.items() if real_root / p.relative_to(root) == r}
+    depth, real_root = len(folder.absolute().parts), folder.resolve().parts
+    own = {r: p for p, r in found.items() if real_root + p.parts[depth:] == r.parts}
     linked = {(r, p.name): p for p, r in sorted(found.items(), reverse=True) if r not in own}
     return [*own.values(), *linked.values()]
 

@@ -27,6 +27,7 @@ from bench.fingerprint import fingerprint
 #: A trained model; what is known of a denoiser's output; the same for foreign code, only until its
 #: run ends; an output's samples; its scores; drawings.
 KINDS = ("models", "outputs", "unfinished", "audio", "scores", "figures")
+_ROOT = "denoise-bench-1"
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,14 @@ class Cache:
     @property
     def root(self) -> Path:
         """All that we write or delete lies here, so the folder may hold other things too."""
-        return self.folder / "denoise-bench-1"
+        return self.folder / _ROOT
 
     def has(self, kind: str, key: str) -> bool:
         return self._path(kind, key).exists()
 
     def _path(self, kind: str, key: str) -> Path:
         name = fingerprint(self.salt, key)
-        return self.root / kind / name[:2] / name[2:]
+        return self.folder / f"{_ROOT}/{kind}/{name[:2]}/{name[2:]}"
 
     def _get(self, kind: str, key: str) -> bytes | None:
         try:

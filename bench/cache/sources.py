@@ -16,6 +16,8 @@ from bench.fingerprint import file_digest, fingerprint
 _OUR_PACKAGES = ("bench", "denoisers", "recognizer")
 #: Libraries that take part in every result.
 _NUMERIC = ("numpy", "scipy", "librosa", "numba", "soxr")
+#: Searching all distributions for the one behind a name takes a third of a second.
+_DISTRIBUTIONS = {"PIL": "pillow"}
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def forget_sources() -> None:
 def version(library: str) -> str:
     """Version of the distribution that provides an importable name."""
     try:
-        return metadata.version(library)
+        return metadata.version(_DISTRIBUTIONS.get(library, library))
     except metadata.PackageNotFoundError:
         return " ".join(map(metadata.version, _distributions().get(library, [])))
 

@@ -47,7 +47,7 @@ def pairs(manifest):
 
 @pytest.fixture(scope="session", autouse=True)
 def warm_workers():
-    """A process starts one server for all its workers. After `enhance`, it would lack pystoi."""
+    """A process starts one server for all its workers. It imports what many tests' workers need."""
     from bench.pipeline import fork_server
 
-    fork_server.start()
+    fork_server.start([*fork_server.FOR_SCORING, "filelock", "numba", "pesq", "yaml"])
