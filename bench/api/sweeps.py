@@ -42,4 +42,4 @@ def run_jobs(jobs: list[Job], arguments: Arguments, *, with_clips: bool) -> Resu
 
 def racing(plan: Plan, options: RunOptions) -> Narrow | None:
     """The race that the options ask for, if any, checked before the long work."""
-    return partial(race, score=raced_score(plan, options.race)) if options.race else None
+    return partial(race, score=raced_score(plan, str(options.race))) if options.race else None

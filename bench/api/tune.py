@@ -13,14 +13,14 @@ from bench.api.results import Results
 from bench.config import sweep
 from bench.config.arguments import Arguments
 from bench.corpus.selection import Selection
-from bench.errors import BenchError, unknown
+from bench.errors import BenchError
 from bench.files import check_free, write_file
 from bench.pipeline.plan import plan_run, system_of
 from bench.pipeline.protocol import Protocol
 from bench.pipeline.run import Pipeline
 from bench.scoring import Score
-from bench.search.rounds import score_named
-from bench.search.tuning import Search, Trial, space_of, with_settings
+from bench.search.rounds import no_such_score, score_named
+from bench.search.tuning import Search, Trial, check_options, space_of, with_settings
 from bench.settings import Config, Job, from_config, parameters
 from bench.store.spreadsheet import csv_text
 from bench.systems import System
@@ -99,8 +99,9 @@ def _search(
     """All trials, and the configuration of each denoiser's winner."""
     pipeline, systems = Pipeline(jobs[0].config), [system_of(job) for job in jobs]
     spaces = [space_of(system.config, fixed) for system in systems]
-    for system in systems:
+    for system, space in zip(systems, spaces, strict=True):
         system.validate()
+        check_options(system.config, space)
     protocol, score = _development(jobs[0].config, budget, pipeline.options.cache_folder)
     for system in systems:
         system.check(protocol.dataset.mixtures)
@@ -145,7 +146,7 @@ def _development(config: Config, budget: Budget, cache_folder: Path) -> tuple[Pr
     """The protocol of the search, which computes only the metric that it needs."""
     metrics = {name: metric for metric in config["metrics"] for name in metric["scores"]}
     if budget.score not in metrics:
-        raise unknown("tune.score among this run's metrics", budget.score, metrics)
+        raise no_such_score("tune.score", budget.score, metrics)
     dataset = replace(from_config(Selection, config), split="dev", limit=budget.limit).load()
     protocol = Protocol.of({**config, "metrics": [metrics[budget.score]]}, [dataset], cache_folder)
     if protocol.left_out:

@@ -6,9 +6,10 @@ from typing import Any
 
 import hydra
 from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException
 
 from bench.cache import Cache
-from bench.errors import describe
+from bench.errors import BenchError, describe
 from bench.pipeline.options import RunOptions
 from bench.pipeline.plan import plan_run
 from bench.pipeline.run import Pipeline
@@ -45,6 +46,8 @@ def launch(jobs: list[Job], options: RunOptions, overrides: list[str]) -> Shards
         with hydra.initialize(config_path=None, job_name="bench", version_base="1.3"):
             started: Any = GlobalHydra.instance().hydra
             started.multirun(None, shard, [*words, f"+shard=range({options.shards})"])
+    except HydraException as error:  # It is of the configuration, so no job has begun.
+        raise BenchError(describe(error)) from error
     except Exception as error:
         shards.stop(f"the launcher failed: {describe(error)}")
         raise shards.failure() from error

@@ -54,7 +54,7 @@ def parse_override(override: str) -> Axis:
     if key in LISTS and values != [None] and not any(isinstance(v, list) for v in values):
         values = [values]
     if key in UNSWEPT and len(values) > 1:
-        raise BenchError(f"{key} cannot be swept: it changes no score")
+        raise BenchError(f"{key} cannot be swept: give it one value")
     return Axis(key, [v for index, v in enumerate(values) if v not in values[:index]], adds)
 
 

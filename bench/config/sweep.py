@@ -152,7 +152,7 @@ def _swept_keys(grids: list[Grid]) -> list[str]:
         first, *others = (grid[key].values if key in grid else [] for grid in grids)
         if len(first) > 1 or any(values != first for values in others):
             swept.append(key)
-    refuse([f"{key} cannot be swept: it changes no score" for key in swept if key in UNSWEPT])
+    refuse([f"{key} cannot be swept: give it one value" for key in swept if key in UNSWEPT])
     return swept
 
 

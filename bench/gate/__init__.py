@@ -208,6 +208,8 @@ def _notes(baseline: Run, run: Run, matches: list[Match]) -> list[str]:
             notes.append(f"{_where(m)}The run was scored at {rate / 1000:g} kHz.")
     for side, each in ("baseline", baseline), ("run", run):
         notes += [f"In the {side}, {n}" for n in each.meta.get("notes", []) if "was edited" in n]
+    if "race" in run.meta:
+        notes.append("The run is a race, so any setting that it dropped is missing.")
     if run.synthetic:
         notes.append("The data is synthetic, in whole or in part.")
     return list(dict.fromkeys(notes))

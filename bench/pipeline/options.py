@@ -21,7 +21,8 @@ class RunOptions:
     dask: str | None
     shards: int
     resample: Literal["auto", "utterance", "speaker"]
-    race: str | None
+    #: `race=true` is let through, to be answered with the names of the scores.
+    race: str | bool | None
 
     def __post_init__(self) -> None:
         require(self, "cache_audio_gb", 0)

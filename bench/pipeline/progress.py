@@ -48,11 +48,13 @@ class Progress:
     def __init__(self, bar: progress.Progress) -> None:
         self._bar, self._task = bar, bar.add_task("Starting", total=None, left="")
         self._stage, self._logged, self._is_counting = Stage("Starting", 0), monotonic(), True
+        self._announced = set[str]()
 
     def stage(self, name: str, total: int, *, is_even: bool = True) -> None:
         self._stage, self._logged = Stage(name, total, is_even), monotonic()
         self._bar.reset(self._task, description=name, total=total, left="")
-        if total and not self._bar.console.is_terminal:
+        if total and not self._bar.console.is_terminal and name not in self._announced:
+            self._announced.add(name)  # Each trial of a search has the same stages.
             self._bar.console.print(f"{name}: {total} to do")
 
     @contextmanager

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from bench.store.clips import Clips
 
 _WITHOUT_REFERENCE = ["The metrics that need no reference are wer, cer, accuracy and dnsmos."]
-#: Has some of a plan's rows scored, and returns the part of the plan that is worth finishing.
+#: Has the part of a plan scored that is worth finishing, and returns that part.
 Narrow = Callable[[Plan, Scheduler], Plan]
 
 
@@ -73,14 +73,16 @@ class Pipeline:
             is_all_for_want_of_it = protocols[0].left_out == protocols[0].without_reference
             advice = _WITHOUT_REFERENCE if is_all_for_want_of_it else []
             raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
-        every_row = plan.rows
+        every_row, whole_plan = plan.rows, plan
         with self.scheduler(code_of(every_row), one_worker=len(every_row) == 1) as scheduler:
             if made_by:
                 problems, notes = made_by.gather(plan)
             else:
                 with scheduler.working_on(every_row):
-                    plan = narrow(plan, scheduler) if narrow else plan
-                    scheduler.work("Scoring", plan.rows)
+                    if narrow:
+                        plan = narrow(plan, scheduler)
+                    else:
+                        scheduler.work("Scoring", plan.rows)
                 problems, notes = scheduler.problems, scheduler.notes
             foreign.finish(every_row)
             clips = None
@@ -92,7 +94,7 @@ class Pipeline:
         from bench.pipeline.recording import record_run
 
         run = record_run(plan, self.options.resample, time.monotonic() - self._started, notes)
-        return Finished(run, clips, problems, _total_failures(plan))
+        return Finished(run, clips, problems, _total_failures(whole_plan))
 
     def run_shard(self, plan: Plan, shards: Shards, shard: int) -> None:
         """Make one share of the rows, as a launcher's job."""
@@ -139,7 +141,8 @@ def _total_failures(plan: Plan) -> list[str]:
     for benchmark in plan.benchmarks:
         by_system = defaultdict(list)
         for row in benchmark.rows:
-            by_system[row.system.label].append(row.outcome)
+            if row.is_done or row.failure or row.values:  # A race leaves the others untried.
+                by_system[row.system.label].append(row.outcome)
         for label, outcomes in by_system.items():
             scored = [outcome for outcome in outcomes if outcome.output]
             if not scored:

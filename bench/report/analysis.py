@@ -152,12 +152,24 @@ class Analysis:
         return list(dict.fromkeys(chosen))
 
     @cached_property
+    def raced(self) -> Score | None:
+        """The score by which a race dropped settings, if one did."""
+        race = self.run.meta.get("race", {"heats": []})
+        has_dropped = any(heat["dropped"] for heat in race["heats"])
+        return self.run.scores[race["score"]] if has_dropped else None
+
+    @cached_property
     def main_scores(self) -> list[Score]:
-        """The scores shown by default. Of the forms of PESQ: the wideband one, or else the raw."""
+        """The scores shown by default, a raced one first.
+
+        Of the forms of PESQ there is one: the raced, or else the wideband, or else the raw.
+        """
         everywhere = self.pooled.groupby("score")["utterances"].min()
         pesq = "pesq_wb" if everywhere.get("pesq_wb", 0) else "pesq_raw"
-        others = {"pesq_raw", "pesq_lqo", "pesq_wb", RELATIVE_PESQ.name} - {pesq}
-        return [score for score in self.scores if score.name not in others] or self.scores
+        forms = {"pesq_raw", "pesq_lqo", "pesq_wb", RELATIVE_PESQ.name}
+        others = forms - {self.raced.name if self.raced and self.raced.name in forms else pesq}
+        shown = [score for score in self.scores if score.name not in others] or self.scores
+        return sorted(shown, key=lambda score: score != self.raced)
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
@@ -235,8 +247,13 @@ class Analysis:
 
     @cached_property
     def varied_keys(self) -> list[str]:
-        """The swept keys that take more than one value."""
-        columns = {key: self.pooled[key] for key in self.run.swept}
+        """The swept keys that take more than one value.
+
+        Those of a raced denoiser are not among them: what is left of its grid shows neither the
+        course of a score nor, but for the raced one, the best setting.
+        """
+        keys = self.run.protocol_keys if self.raced else self.run.swept
+        columns = {key: self.pooled[key] for key in keys}
         return [key for key, column in columns.items() if column[has_value(column)].nunique() > 1]
 
     @cached_property

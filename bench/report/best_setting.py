@@ -7,8 +7,6 @@ from bench.scoring import Score
 from bench.stats.best_setting import BestSetting
 from bench.stats.level import DEPENDS_ON_LEVEL
 
-NO_BEST = "no setting has this score on every row."
-
 
 def lead(denoiser: str, score: Score, protocol: str) -> str:
     return f"{denoiser}, {score.title}{f' ({protocol})' if protocol else ''}:"

@@ -27,6 +27,7 @@ def of(analysis: Analysis) -> list[str]:
     run = analysis.run
     return [
         *_data(run),
+        *_race(analysis),
         *_averaging(analysis),
         *_failures(analysis),
         *_level(analysis),
@@ -76,6 +77,12 @@ def _facts(run: Run, record: dict[str, Any]) -> list[str]:
             size = f" ({clean[score.counts.total]:,} {score.counts.total})" if score.counts else ""
             facts.append(f"{score.label} on clean speech is {value}{size}.")
     return facts
+
+
+def _race(analysis: Analysis) -> list[str]:
+    if not (score := analysis.raced):
+        return []
+    return [f"The tables hold only the settings that stayed in a race by {score.label}."]
 
 
 def _averaging(analysis: Analysis) -> list[str]:

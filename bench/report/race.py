@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from bench.report.analysis import Analysis
-from bench.report.best_setting import NO_BEST, lead, place_in_grid, verdicts_on
+from bench.report.best_setting import lead, place_in_grid, verdicts_on
 from bench.report.wording import counted, decimals, listed, shared_words
 from bench.scoring import Score
 from bench.stats.best_setting import best_setting, edges_of
@@ -13,7 +13,7 @@ from bench.store.run import settings_text
 
 FILE = "dropped.csv"
 _COLUMNS = ["protocol", "score", "system", "after_mixtures", "of_mixtures", "leader"]
-_COLUMNS += ["difference", "low", "high", "failure"]
+_COLUMNS += ["difference", "low", "high", "depends_on_level", "failure"]
 
 #: An entry under race.heats in run.json: the settings of one denoiser in one protocol.
 Heat = dict[str, Any]
@@ -36,10 +36,10 @@ def paragraphs(analysis: Analysis) -> list[str]:
     race = analysis.run.meta["race"]
     score = analysis.run.scores[race["score"]]
     found = [text for heat in race["heats"] for text in _of_heat(analysis, heat, score)]
-    if any(heat["dropped"] for heat in race["heats"]):
+    if analysis.raced:
         found.append(
-            f"The tables hold the settings that were scored in full. {FILE} lists the dropped "
-            f"ones, which may be better in scores other than {score.label}."
+            f"{FILE} lists the dropped settings. One that was close may tie with the winner, or "
+            f"lead it by less than {score.min_effect:g}. In other scores, any may be better."
         )
     return found
 
@@ -58,6 +58,7 @@ def _of_heat(analysis: Analysis, heat: Heat, score: Score) -> list[str]:
     by_round: dict[int, list[str]] = {}
     for entry in _closest_first(heat):
         why = entry["failure"] or f"{entry['difference']:+.{decimals(score) + 1}f}"
+        why += ", which depends on the level" if entry["depends_on_level"] else ""
         setting = entry["system"].removeprefix(f"{name} ")
         by_round.setdefault(entry["after_mixtures"], []).append(f"{setting} ({why})")
     return [f"{start} {_winner(analysis, heat, score, name)} {summary}"] + [
@@ -72,7 +73,7 @@ def _winner(analysis: Analysis, heat: Heat, score: Score, name: str) -> str:
     lines = protocol.pooled[protocol.pooled["score"] == score.name]
     lines = lines[lines["system"].isin(heat["settings"])]
     if not (best := best_setting(protocol.table, lines, score, [], protocol.unit)):
-        return NO_BEST
+        return "no setting that stayed in the race has this score on every row."
     grid = pd.DataFrame.from_dict(heat["settings"], orient="index")
     grid = grid.drop([entry["system"] for entry in heat["dropped"] if entry["failure"]])
     edges = edges_of(heat["settings"][best.system], grid)

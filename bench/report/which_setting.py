@@ -4,7 +4,7 @@ import pandas as pd
 
 from bench.report import race
 from bench.report.analysis import Analysis, Sweep
-from bench.report.best_setting import NO_BEST, lead, place_in_grid, verdicts_on
+from bench.report.best_setting import lead, place_in_grid, verdicts_on
 from bench.report.wording import MOST_LISTED
 from bench.scoring import Score
 
@@ -49,6 +49,6 @@ def every_setting(analysis: Analysis) -> pd.DataFrame | None:
 def _paragraph(sweep: Sweep, score: Score) -> str:
     start = lead(sweep.denoiser, score, sweep.protocol.label)
     if not (best := sweep.best(score)):
-        return f"{start} {NO_BEST}"
+        return f"{start} no setting has this score on every row."
     place = place_in_grid(best.edges, sweep.lines[sweep.keys])
     return f"{start} {verdicts_on(best, score, sweep.denoiser)}{place}"

@@ -1,7 +1,7 @@
-"""`race=SCORE`: a sweep that stops scoring a setting once it cannot be its denoiser's best."""
+"""`race=SCORE`: a sweep that stops scoring a setting once it cannot usefully beat the leader."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
@@ -14,7 +14,9 @@ from bench.pipeline.rows import Row
 from bench.pipeline.schedule import Scheduler
 from bench.scoring import Score
 from bench.search.rounds import check_given, rounds, score_named, terms
+from bench.settings import LABEL
 from bench.stats.intervals import ALPHA, estimate
+from bench.stats.level import depends_on_level
 from bench.systems import INPUT, System
 
 #: A setting is dropped when it trails the leader, and its paired 95% interval rules out that it
@@ -33,6 +35,7 @@ class Dropped:
     difference: float | None = None
     low: float | None = None
     high: float | None = None
+    depends_on_level: bool = False
     failure: str = ""
 
 
@@ -43,31 +46,59 @@ class Heat:
     benchmark: Benchmark
     rows: dict[System, list[Row]]
 
-    def run(self, score: Score, scheduler: Scheduler, seed: int) -> dict[System, Dropped]:
+    def run(
+        self, score: Score, scheduler: Scheduler, may_not_lead: Collection[str]
+    ) -> dict[System, Dropped]:
         """The last round decides nothing, as its settings have then been scored in full."""
         running, places, dropped = dict(self.rows), list[int](), dict[System, Dropped]()
-        for new in rounds(next(iter(running.values())), seed)[:-1]:
+        planned = rounds(next(iter(running.values())), self.benchmark.protocol.dataset.seed)
+        for number, new in enumerate(planned[:-1], 1):
             if len(running) == 1:
                 break
             waiting = [rows[place] for rows in running.values() for place in new]
-            _measure(waiting, score, scheduler, f"Racing {len(running)} settings")
+            stage = f"Round {number} of {len(planned)}, {len(running)} settings"
+            _measure(waiting, score, scheduler, stage)
             places += new
             so_far = {system: [rows[p] for p in places] for system, rows in running.items()}
-            dropped |= trailing(so_far, score)
+            dropped |= trailing(so_far, score, may_not_lead)
             running = {system: rows for system, rows in running.items() if system not in dropped}
         return dropped
+
+    def failed_leaders(self, dropped: dict[System, Dropped], score: Score) -> set[str]:
+        """Those that others were dropped against, and that have since failed on some mixture."""
+
+        def failures(rows: Iterable[Row]) -> set[str]:
+            failed = (row for row in rows if row.failure and score.columns[0] not in row.values)
+            return {row.mixture.digest for row in failed}
+
+        unscorable = failures(row for row in self.benchmark.rows if row.system is INPUT)
+        failed = {system.label for system, rows in self.rows.items() if failures(rows) - unscorable}
+        return failed & {each.leader for each in dropped.values()}
 
 
 def race(plan: Plan, scheduler: Scheduler, *, score: Score) -> Plan:
     """The plan without the settings that were dropped, and with a record of the race.
 
-    A setting that stays in for any protocol is scored in full in all, so that tables have no gaps.
+    A leader that fails later cannot win, so the race is then run again without its lead. No row is
+    scored twice for that.
     """
-    heats = list(heats_of(plan))
-    results = [heat.run(score, scheduler, heat.benchmark.protocol.dataset.seed) for heat in heats]
-    pairs = list(zip(heats, results, strict=True))
+    may_not_lead = [(heat, set[str]()) for heat in heats_of(plan)]
+    while True:
+        pairs = [(heat, heat.run(score, scheduler, barred)) for heat, barred in may_not_lead]
+        narrowed = _narrowed(plan, pairs, score)
+        scheduler.work("Scoring", narrowed.rows)
+        check_given([row for each in narrowed.benchmarks for row in each.rows], score)
+        failed = [heat.failed_leaders(dropped, score) for heat, dropped in pairs]
+        if not any(failed):
+            return narrowed
+        for (_, barred), labels in zip(may_not_lead, failed, strict=True):
+            barred |= labels
+
+
+def _narrowed(plan: Plan, pairs: list[tuple[Heat, dict[System, Dropped]]], score: Score) -> Plan:
+    """A setting that stays in for any protocol is scored in all, so that tables have no gaps."""
     kept = {system.label for heat, out in pairs for system in heat.rows if system not in out}
-    gone = {system.label for out in results for system in out} - kept
+    gone = {system.label for _, out in pairs for system in out} - kept
     benchmarks = [
         replace(
             each,
@@ -92,14 +123,14 @@ def raced_score(plan: Plan, name: str) -> Score:
 
 
 def heats_of(plan: Plan) -> Iterator[Heat]:
-    """Each of several functions is a denoiser of its own, if any other of its keys is swept."""
+    """Each function, and whatever has a label of its own, is a denoiser with a race of its own."""
     for benchmark in plan.benchmarks:
         denoisers: dict[object, dict[System, list[Row]]] = defaultdict(lambda: defaultdict(list))
         # As in the tables' means, clean speech counts only if there is nothing else.
         for row in [row for row in benchmark.rows if row.mixture.snr_db != inf] or benchmark.rows:
             if (system := row.system) is not INPUT:
-                function = system.swept.get(_TARGET) if len(system.swept) > 1 else None
-                denoisers[system.config["name"], system.in_process, function][system].append(row)
+                names = system.config["name"], system.config.get(LABEL), system.swept.get(_TARGET)
+                denoisers[*names, system.in_process][system].append(row)
         yield from (Heat(benchmark, rows) for rows in denoisers.values() if len(rows) > 1)
 
 
@@ -114,19 +145,30 @@ def _measure(rows: Sequence[Row], score: Score, scheduler: Scheduler, stage: str
         row.scorers = scorers
 
 
-def trailing(rows: dict[System, list[Row]], score: Score) -> dict[System, Dropped]:
-    """The settings to drop, given their rows so far. Each utterance is one sample."""
+def trailing(
+    rows: dict[System, list[Row]], score: Score, may_not_lead: Collection[str] = ()
+) -> dict[System, Dropped]:
+    """The settings to drop, given their rows so far. Each clean recording is one sample."""
     systems, first = list(rows), next(iter(rows.values()))
     values, weights = np.stack([terms(own, score) for own in rows.values()], axis=1)
     usable = ~np.isnan(values).all(axis=0)  # What no setting has a score for is no setting's fault.
     failed = np.isnan(values) & usable
-    if not usable.any() or failed.any(axis=1).all():
+    can_lead = ~failed.any(axis=1) & [system.label not in may_not_lead for system in systems]
+    if not (usable.any() and can_lead.any()):
         return {}
     values, weights = values[:, usable], np.fmax.reduce(weights)[usable]
-    leader = int(np.nanargmax(score.sign * values.sum(axis=1)))
-    clusters = np.unique([row.mixture.utterance.name for row in first], return_inverse=True)[1]
-    together = np.zeros(len(weights), np.intp)
-    change = estimate(values - values[leader], weights, clusters[usable], together, 1)
+    leader = int(np.where(can_lead, score.sign * values.sum(axis=1), -inf).argmax())
+    column = score.level_matched_column
+    matched = np.array([[row.values.get(column) for row in own] for own in rows.values()], float)
+    originals = [
+        row.protocol.dataset.originals[row.mixture.utterance.audio.digest] for row in first
+    ]
+    clusters = np.unique(originals, return_inverse=True)[1][usable]
+    change, at_level = (
+        estimate(each - each[leader], weights, clusters, np.zeros_like(clusters), 1)
+        for each in (values, matched[:, usable] * weights)
+    )
+    by_level = depends_on_level(change.value, at_level.value, at_level.p, score.min_effect)[:, 0]
     dropped = {}
     for index, system in enumerate(systems):
         value, low, high, p = (float(x[index, 0]) for x in vars(change).values())
@@ -138,7 +180,9 @@ def trailing(rows: dict[System, list[Row]], score: Score) -> dict[System, Droppe
             dropped[system] = Dropped(system.label, len(first), failure=reason)
         elif score.sign * value < 0 and is_sure and best_case < MARGIN * score.min_effect:
             label = systems[leader].label
-            dropped[system] = Dropped(system.label, len(first), label, value, low, high)
+            dropped[system] = Dropped(
+                system.label, len(first), label, value, low, high, bool(by_level[index])
+            )
     return dropped
 
 

@@ -1,11 +1,11 @@
 """Scoring a setting in rounds, so that a poor one shows after a small part of the test."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from bench.errors import BenchError, unknown
+from bench.errors import BenchError
 from bench.pipeline.rows import Row
 from bench.scoring import Score, Scorer
 from bench.stats.intervals import Floats
@@ -55,8 +55,14 @@ def score_named(key: str, name: str, scorers: Sequence[Scorer]) -> tuple[Score, 
     """The score that the value of `key` names, and the scorer that gives it."""
     by_name = {score.name: (score, scorer) for scorer in scorers for score in scorer.scores}
     if name not in by_name:
-        raise unknown(f"{key} among this run's metrics", name, by_name)
+        raise no_such_score(key, name, by_name)
     return by_name[name]
+
+
+def no_such_score(key: str, name: str, names: Iterable[str]) -> BenchError:
+    return BenchError(
+        f"{key}={name} names no score of this run's metrics. Choose from: {', '.join(names)}"
+    )
 
 
 def check_given(rows: Sequence[Row], score: Score) -> None:

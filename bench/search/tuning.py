@@ -103,6 +103,12 @@ def space_of(config: Config, fixed: set[str]) -> dict[str, Range]:
     return {name: construct(Range, entry, f"search.{name}.") for name, entry in entries.items()}
 
 
+def check_options(config: Config, space: dict[str, Range]) -> None:
+    """Raise if a function lacks one of the options to search, as then every trial would fail."""
+    options = [name for name in space if name not in (*config, MIX_BACK)]
+    System(config["name"], with_settings(config, dict.fromkeys(options))).validate()
+
+
 @dataclass(frozen=True)
 class Search:
     """Runs in a loop, each of one setting, on the same workers."""

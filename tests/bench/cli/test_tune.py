@@ -28,6 +28,8 @@ def test_it_searches_on_dev_only_and_scores_test_once(cli, manifest):
     denoiser = ["denoiser=function", "denoiser.target=scaling.scale", "denoiser.options.gain=1"]
     search = ["+denoiser.search={gain:{low:0.05,high:2}}", "tune.score=segsnr", "tune.limit=1"]
     assert "nothing to search" in cli("tune", "out", *denoiser, *search, *SMALL)[1]
+    status, printed = cli("tune", "out", *denoiser, search[0].replace("gain", "gian"), *SMALL)
+    assert (status, printed.count("unexpected keyword argument 'gian'")) == (2, 1)
 
     Path("mine/denoiser").mkdir(parents=True)
     content = {

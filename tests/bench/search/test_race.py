@@ -20,10 +20,9 @@ WER = Score("wer", "WER", "%", (0, None), False, 0.5, Rate("words", ("errors",),
 
 
 def row(utterance, noise="car", snr_db=0, failure="", **values):
-    mixture = SimpleNamespace(
-        utterance=SimpleNamespace(name=utterance), noise=noise, snr_db=snr_db, distortion="none"
-    )
-    protocol = SimpleNamespace(dataset=SimpleNamespace(seed=0))
+    spoken = SimpleNamespace(name=utterance, audio=SimpleNamespace(digest=utterance))
+    mixture = SimpleNamespace(utterance=spoken, noise=noise, snr_db=snr_db, distortion="none")
+    protocol = SimpleNamespace(dataset=SimpleNamespace(seed=0, originals={utterance: utterance}))
     return SimpleNamespace(mixture=mixture, protocol=protocol, values=values, failure=failure)
 
 
@@ -117,19 +116,86 @@ def test_a_users_function_is_called_less_and_once_for_each_row(cli, plug_in):
     words = ["denoiser=function", "denoiser.target=own.scale", "denoiser.options.gain=0.5,4"]
     status, printed = cli(*words, *DATA, "race=segsnr")
     assert (status, "interrupted" in printed) == (0, False)
+    assert pd.read_csv(next(Path().rglob("dropped.csv"))).depends_on_level.tolist() == [True]
     # Three more calls each check for state.
     assert Counter(Path("calls.txt").read_text().split()) == {"0.5": 20 + 3, "4": 8 + 3}
+
+
+def test_what_is_left_of_a_grid_names_no_best_in_any_other_score(cli):
+    # A second, equal setting cannot be told from the winner, and so stays.
+    words = ["denoiser=logmmse", "denoiser.mix_back=0,1e-30,0.9", *DATA, "limit=3"]
+    assert cli(*words, "metrics=[segsnr,pesq]", "race=pesq_raw", "out=raced")[0] == 0
+    assert bench.load("raced").system.nunique() == 3
+    assert not [*Path("raced").glob("settings.csv"), *Path("raced").glob("sweep_*")]
+    assert "stayed in a race by Raw PESQ" in Path("raced/tables.tex").read_text()
+    assert bench.figure("raced")[1].startswith("Raw PESQ")
+    status, printed = cli("figure", "raced", "x=mix_back", "out=f.png")
+    assert (status, "needs every setting" in printed) == (2, True)
+
+
+def test_settings_that_trailed_a_leader_come_back_when_it_fails(quick, plug_in):
+    plug_in(
+        "def scale(x, rate, gain):\n"
+        "    if gain == 0.5 and f'{x.std():.6f}' == open('fatal.txt').read():\n"
+        "        raise ValueError('rare')\n"
+        "    print(f'{x.std():.6f}', file=open(f'heard_{gain}.txt', 'a'), flush=True)\n"
+        "    return gain * x"
+    )
+    words = ["denoiser=function", "denoiser.target=own.scale", "denoiser.options.gain=0.5,2,4"]
+    Path("fatal.txt").write_text("")
+    assert quick(*words, *DATA, "race=segsnr", "out=sound")[0] == 0
+    assert bench.load("sound").system.nunique() == 2
+    late = set(Path("heard_0.5.txt").read_text().split()) - set(
+        Path("heard_4.txt").read_text().split()
+    )
+    Path("fatal.txt").write_text(min(late))
+    assert quick(*words, *DATA, "race=segsnr", "out=raced")[0] == 0
+    rows = bench.load("raced")
+    assert list(rows.groupby("denoiser.options.gain").segsnr.count().items()) == [
+        (0.5, 19),
+        (2, 20),
+    ]
+
+
+def test_no_function_loses_to_another_and_a_broken_setting_fails_the_command(quick, plug_in):
+    plug_in(
+        "def ours(x, rate, gain):\n    return x / gain if gain else 1 / 0\n"
+        "def plain(x, rate):\n    return x / 2\n"
+        "def poor(x, rate):\n    return x * 4\n"
+    )
+    words = ["denoiser=function", "denoiser.target=own.ours,own.plain,own.poor"]
+    status, printed = quick(*words, "denoiser.options.gain=0,2", *DATA, "race=segsnr", "out=raced")
+    assert (status, "gain=0 failed on every mixture" in printed) == (1, True)
+    kept = bench.load("raced")["denoiser.target"].dropna()
+    assert set(kept) >= {"own.ours", "own.plain", "own.poor"}
+
+
+def test_copies_of_one_clean_recording_are_one_sample(speech):
+    random = np.random.default_rng(0)
+    noisy = [speech + random.normal(0, 0.02, len(speech)) for _ in range(12)]
+    race = ["denoiser.gain_floor_db=-30,-1", "race=segsnr"]
+    results = bench.evaluate(
+        {"logmmse": "logmmse"},
+        noisy=noisy,
+        clean=[speech] * 12,
+        sample_rate=8000,
+        metrics=["segsnr"],
+        overrides=race,
+    )
+    assert results.dropped.empty
 
 
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ([*GRID, "race=stoi"], "unknown race among this run's metrics 'stoi'"),
+        ([*GRID, "race=stoi"], "race=stoi names no score of this run's metrics"),
+        ([*GRID, "race=true"], "Choose from: segsnr, si_sdr"),
         ([*GRID, "race=segsnr,si_sdr"], "cannot be swept"),
         ([*GRID, "race=segsnr", "hydra/launcher=submitit_local"], "use dask="),
         (["denoiser=ss,logmmse", *DATA, "race=segsnr"], "no denoiser has several"),
         (["experiment=nmf_fig3", "race=segsnr"], "need every setting"),
         ([*GRID, "metrics=[pesq]", "sample_rate=8000", "race=pesq_wb"], "no pesq_wb for audio at"),
+        ([*GRID, "limit=1", "metrics=[pesq]", "sample_rate=8000", "race=pesq_wb"], "no pesq_wb"),
     ],
 )
 def test_a_race_that_cannot_be_run_says_why(cli, words, cause):
