@@ -178,7 +178,8 @@ def _system(name: str, systems: list[str]) -> str:
 def _x(analysis: Analysis, options: _FigureOptions, score: Score) -> str:
     """By default a swept key, or else the SNR if there are several, or else the systems."""
     choices = [key for sweep in analysis.sweeps for key in sweep.keys]
-    if analysis.raced and key_name(options.x or "") in map(key_name, analysis.run.swept):
+    raced = set(analysis.run.swept) - set(analysis.run.protocol_keys) if analysis.raced else ()
+    if key_name(options.x or "") in map(key_name, raced):
         raise BenchError(f"a figure along {options.x} needs every setting: sweep without race")
     if options.names or not score.is_stored:
         if options.x and key_name(options.x) in map(key_name, choices):

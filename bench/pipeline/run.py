@@ -73,7 +73,7 @@ class Pipeline:
             is_all_for_want_of_it = protocols[0].left_out == protocols[0].without_reference
             advice = _WITHOUT_REFERENCE if is_all_for_want_of_it else []
             raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
-        every_row, whole_plan = plan.rows, plan
+        every_row = plan.rows
         with self.scheduler(code_of(every_row), one_worker=len(every_row) == 1) as scheduler:
             if made_by:
                 problems, notes = made_by.gather(plan)
@@ -94,7 +94,7 @@ class Pipeline:
         from bench.pipeline.recording import record_run
 
         run = record_run(plan, self.options.resample, time.monotonic() - self._started, notes)
-        return Finished(run, clips, problems, _total_failures(whole_plan))
+        return Finished(run, clips, problems, _total_failures(plan))
 
     def run_shard(self, plan: Plan, shards: Shards, shard: int) -> None:
         """Make one share of the rows, as a launcher's job."""
@@ -141,8 +141,7 @@ def _total_failures(plan: Plan) -> list[str]:
     for benchmark in plan.benchmarks:
         by_system = defaultdict(list)
         for row in benchmark.rows:
-            if row.is_done or row.failure or row.values:  # A race leaves the others untried.
-                by_system[row.system.label].append(row.outcome)
+            by_system[row.system.label].append(row.outcome)
         for label, outcomes in by_system.items():
             scored = [outcome for outcome in outcomes if outcome.output]
             if not scored:

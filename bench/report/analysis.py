@@ -177,7 +177,7 @@ class Analysis:
 
         Each of several functions is a denoiser of its own, if anything else is swept too.
         """
-        keys = [key for key in self.varied_keys if key not in self.run.protocol_keys]
+        keys = [key for key in self.whole_keys if key not in self.run.protocol_keys]
         by = ["denoiser", _TARGET] if _TARGET in keys and len(keys) > 1 else ["denoiser"]
         return [
             self._sweep(protocol, own_keys, lines)
@@ -247,14 +247,18 @@ class Analysis:
 
     @cached_property
     def varied_keys(self) -> list[str]:
-        """The swept keys that take more than one value.
-
-        Those of a raced denoiser are not among them: what is left of its grid shows neither the
-        course of a score nor, but for the raced one, the best setting.
-        """
-        keys = self.run.protocol_keys if self.raced else self.run.swept
-        columns = {key: self.pooled[key] for key in keys}
+        """The swept keys that take more than one value."""
+        columns = {key: self.pooled[key] for key in self.run.swept}
         return [key for key, column in columns.items() if column[has_value(column)].nunique() > 1]
+
+    @cached_property
+    def whole_keys(self) -> list[str]:
+        """The varied keys of which no race has dropped any values.
+
+        What is left of a grid shows neither the course of a score, nor the best setting in any
+        score but the raced one.
+        """
+        return [key for key in self.varied_keys if not self.raced or key in self.run.protocol_keys]
 
     @cached_property
     def side_information(self) -> dict[str, str]:

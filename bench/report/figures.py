@@ -44,12 +44,12 @@ def draw(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
                 yield "snr_by_noise", _by_noise(analysis, protocol, shown)
 
     pooled, keys = analysis.with_labels(analysis.pooled), analysis.varied_keys
-    for key in keys:
+    for key in analysis.whole_keys:
         if any(key in sweep.keys for sweep in analysis.sweeps):
             yield f"sweep_{key_name(key)}", _against_setting(analysis, analysis.main_scores, key)
         else:
             yield f"sweep_{key_name(key)}", _against_key(analysis, analysis.main_scores, key, keys)
-    if len(keys) == 2:
+    if len(keys) == len(analysis.whole_keys) == 2:
         first, second = (has_value(pooled[key]) for key in keys)
         for denoiser, lines in pooled[first & second].groupby("denoiser", sort=False):
             if denoiser != NOISY:

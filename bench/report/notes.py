@@ -27,7 +27,7 @@ def of(analysis: Analysis) -> list[str]:
     run = analysis.run
     return [
         *_data(run),
-        *_race(analysis),
+        *of_race(analysis),
         *_averaging(analysis),
         *_failures(analysis),
         *_level(analysis),
@@ -79,10 +79,10 @@ def _facts(run: Run, record: dict[str, Any]) -> list[str]:
     return facts
 
 
-def _race(analysis: Analysis) -> list[str]:
+def of_race(analysis: Analysis) -> list[str]:
     if not (score := analysis.raced):
         return []
-    return [f"The tables hold only the settings that stayed in a race by {score.label}."]
+    return [f"Only the settings that stayed in a race by {score.label} are shown."]
 
 
 def _averaging(analysis: Analysis) -> list[str]:

@@ -12,6 +12,7 @@ from bench.report.analysis import Analysis
 from bench.report.curves import Panel, draw_panel, has_bars
 from bench.report.figures import from_the_best
 from bench.report.looks import Look, palette_of, thinned
+from bench.report.notes import of_race
 from bench.report.wording import display_name, key_title
 from bench.scoring import Score
 from bench.store import NOISY
@@ -63,7 +64,7 @@ def draw(
         caption += (
             f" Bars: {bars}, with its {protocol.interval}, not corrected for several comparisons."
         )
-    return figure, caption
+    return figure, " ".join([caption, *of_race(analysis)])
 
 
 def _points(

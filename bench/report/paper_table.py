@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bench.report.analysis import Analysis
+from bench.report.notes import of_race
 from bench.report.tables import Cell, Column, TextTable, score_column
 from bench.report.wording import counted, decimals, display_name
 from bench.scoring import Score
@@ -125,6 +126,7 @@ class PaperTable:
         shown = "".join(c.header + "".join(cell.text for cell in c.cells) for c in columns)
         rate = f", scored at {protocol.rate}" if protocol.rate else ""
         sentences = [f"Means over {protocol.data(protocol.scope)}{rate}. Bold: the best mean."]
+        sentences += of_race(self.analysis)
         if self.reference:
             name = self._reference_name
             others = counted(len(set(self.names) - {self.reference}), "system")

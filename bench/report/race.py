@@ -38,8 +38,8 @@ def paragraphs(analysis: Analysis) -> list[str]:
     found = [text for heat in race["heats"] for text in _of_heat(analysis, heat, score)]
     if analysis.raced:
         found.append(
-            f"{FILE} lists the dropped settings. One that was close may tie with the winner, or "
-            f"lead it by less than {score.min_effect:g}. In other scores, any may be better."
+            f"{FILE} lists the dropped settings. Going by their first mixtures, none is likely to "
+            f"beat the winner by {score.min_effect:g}. In other scores, any may be better."
         )
     return found
 
@@ -75,6 +75,7 @@ def _winner(analysis: Analysis, heat: Heat, score: Score, name: str) -> str:
     if not (best := best_setting(protocol.table, lines, score, [], protocol.unit)):
         return "no setting that stayed in the race has this score on every row."
     grid = pd.DataFrame.from_dict(heat["settings"], orient="index")
-    grid = grid.drop([entry["system"] for entry in heat["dropped"] if entry["failure"]])
+    failed = [entry["system"] for entry in heat["dropped"] if entry["failure"]]
+    grid = grid.drop([*failed, *lines["system"][lines["mean"].isna()]])
     edges = edges_of(heat["settings"][best.system], grid)
     return verdicts_on(best, score, name) + place_in_grid(edges, grid)

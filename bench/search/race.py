@@ -175,6 +175,8 @@ def trailing(
         best_case = max(score.sign * low, score.sign * high)
         # A few utterances that all differ alike, as word counts can, give an interval of no width.
         is_sure = high - low > 1e-9 * abs(value) or p < ALPHA
+        if failed[index, usable].all():
+            continue  # It may be broken altogether, which the run must then report.
         if failed[index].any():
             reason = rows[system][failed[index].argmax()].failure
             dropped[system] = Dropped(system.label, len(first), failure=reason)

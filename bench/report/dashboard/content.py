@@ -141,7 +141,7 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
         ]
 
     sweeps = []
-    for key in keys:
+    for key in analysis.whole_keys:
         settings = [(sweep.protocol, sweep.lines) for sweep in analysis.sweeps if key in sweep.keys]
         own = joined(settings) if settings else lines
         curves = own.assign(curve=settings_names(own, [k for k in keys if k != key]))
@@ -159,7 +159,7 @@ def _sweeps(analysis: Analysis, system_looks: Mapping[str, Look]) -> Data:
             {"axis": _axis(key, own[key]) | {"fromBest": bool(settings)}, "series": series}
         )
     maps = []
-    if len(keys) == 2:
+    if len(keys) == len(analysis.whole_keys) == 2:
         both = lines[has_value(lines[keys[0]]) & has_value(lines[keys[1]])]
         maps = [
             {"name": name, "axes": [_axis(k, part[k]) for k in keys], "points": points(part, keys)}

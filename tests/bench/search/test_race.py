@@ -8,9 +8,14 @@ import pytest
 from scipy.stats import ttest_rel
 
 import bench
+from bench.api.sweeps import run_sweep
+from bench.config.arguments import Arguments
+from bench.report import which_setting
+from bench.report.analysis import Analysis
 from bench.scoring import Rate, Score
 from bench.search.race import trailing
 from bench.search.rounds import rounds
+from bench.store import open_run
 from bench.systems import System
 
 DATA = ["noise.types=[car,babble]", "snrs_db=[0,10]", "limit=5", "metrics=[segsnr,si_sdr]"]
@@ -107,6 +112,14 @@ def test_each_denoiser_keeps_its_best_in_every_protocol(cli):
     assert list(sizes) == [12] * 8
 
 
+def test_each_setting_that_stayed_has_its_own_curve_along_a_protocol():
+    grid = ["denoiser=logmmse", "denoiser.mix_back=0,1e-30,0.9", "sample_rate=8000,16000"]
+    results = run_sweep(Arguments.parse([*grid, *DATA, "limit=3", "race=segsnr"]))
+    assert len(results.dropped) == 2
+    names = [text.get_text() for text in results.figure("segsnr").legends[0].get_texts()]
+    assert sum("mix_back" in name for name in names) == 2
+
+
 def test_a_users_function_is_called_less_and_once_for_each_row(cli, plug_in):
     plug_in(
         "def scale(x, rate, gain):\n"
@@ -128,7 +141,9 @@ def test_what_is_left_of_a_grid_names_no_best_in_any_other_score(cli):
     assert bench.load("raced").system.nunique() == 3
     assert not [*Path("raced").glob("settings.csv"), *Path("raced").glob("sweep_*")]
     assert "stayed in a race by Raw PESQ" in Path("raced/tables.tex").read_text()
-    assert bench.figure("raced")[1].startswith("Raw PESQ")
+    caption = bench.figure("raced")[1]
+    assert caption.startswith("Raw PESQ") and "stayed in a race" in caption
+    assert "stayed in a race" in bench.table("raced").text.title
     status, printed = cli("figure", "raced", "x=mix_back", "out=f.png")
     assert (status, "needs every setting" in printed) == (2, True)
 
@@ -150,6 +165,7 @@ def test_settings_that_trailed_a_leader_come_back_when_it_fails(quick, plug_in):
     )
     Path("fatal.txt").write_text(min(late))
     assert quick(*words, *DATA, "race=segsnr", "out=raced")[0] == 0
+    assert "at the smallest options.gain" in " ".join(which_setting.of(Analysis(open_run("raced"))))
     rows = bench.load("raced")
     assert list(rows.groupby("denoiser.options.gain").segsnr.count().items()) == [
         (0.5, 19),
