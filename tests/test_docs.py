@@ -4,11 +4,14 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 import bench
 
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_newcomers_page_gives_its_table(cli):
     page = (ROOT / "docs/your-denoiser.md").read_text()
     Path("my_method.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])

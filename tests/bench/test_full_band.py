@@ -8,6 +8,8 @@ import bench
 from bench.audio import resample
 from bench.metrics import lsd
 
+pytestmark = pytest.mark.slow
+
 RATE = 48000
 ONLY_48K = """
 def model(noisy, sample_rate):

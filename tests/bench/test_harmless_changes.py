@@ -11,6 +11,8 @@ from pystoi import stoi
 import bench
 from bench import stats, store
 
+pytestmark = pytest.mark.slow
+
 SCORES = ["pesq_raw", "segsnr", "stoi", "si_sdr", "level_db"]
 METRICS = "metrics=[pesq,segsnr,stoi,si_sdr]"
 PAIRS = ["corpus=pairs", "corpus.clean=clean", "corpus.noisy=noisy"]

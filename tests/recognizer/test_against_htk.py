@@ -104,6 +104,7 @@ def test_htks_models_give_hvites_words_times_and_scores(condition, digits, decod
 
 
 @pytest.mark.parametrize("condition", HTK_ACCURACY)
+@pytest.mark.slow
 def test_our_models_are_as_accurate_as_htks(condition, digits, our_models, decode):
     said, heard = map(read_transcripts, (digits / "test.mlf", decode(our_models, condition)))
     total = sum((count(said[name], heard[name]) for name in said), Counts())

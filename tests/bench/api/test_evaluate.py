@@ -15,6 +15,8 @@ import bench
 from bench.audio import resample
 from bench.errors import BenchError
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"metrics": ["segsnr"], "overrides": ["workers=1"]}
 TINY_CORPUS = ["limit=2", "snrs_db=[0,10]", "noise.types=[car]", "sample_rate=8000"]
 SCRIPT = """

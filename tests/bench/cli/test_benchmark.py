@@ -7,6 +7,7 @@ import bench
 SMALL = ["limit=2", "snrs_db=[0,10]", "noise.types=[car]"]
 
 
+@pytest.mark.slow
 def test_a_sweep_makes_one_table_in_which_ss_runs_once(cli, tmp_path):
     status, printed = cli("denoiser=ss,ond,vadnd", "denoiser.alpha_h=0,1", *SMALL)
     assert status == 0
@@ -28,6 +29,7 @@ def test_a_sweep_makes_one_table_in_which_ss_runs_once(cli, tmp_path):
     assert any("alpha_h" in path.name for path in folder.glob("*.png"))
 
 
+@pytest.mark.slow
 def test_one_worker_or_two_give_the_same_scores(cli, tmp_path):
     for workers in (1, 2):
         quick = [
@@ -40,6 +42,7 @@ def test_one_worker_or_two_give_the_same_scores(cli, tmp_path):
     assert (tmp_path / "1/scores.csv").read_bytes() == (tmp_path / "2/scores.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_any_key_sweeps_and_a_diverging_update_fails_only_its_rows():
     printed = ["denoiser.update=printed", "denoiser.omega=1,2.5", "denoiser.steps=50"]
     with pytest.warns(UserWarning, match="omega=2.5 failed on every mixture"):

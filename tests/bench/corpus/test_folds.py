@@ -13,6 +13,8 @@ from bench.corpus.an4 import An4
 from bench.errors import BenchError
 from bench.settings import build
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def an4(tmp_path, tone):

@@ -13,6 +13,8 @@ from bench.report import regressions
 from bench.store import Run
 from tests.bench.report.made_up import made_up
 
+pytestmark = pytest.mark.slow
+
 ALL = "distortions=[none,reverb,clipping,packet_loss,telephone,opus,mp3,opus+reverb]"
 ROOM = ["distortion.reverb.rooms=1", "distortion.reverb.rt60_s=0.3"]
 SMALL = ["limit=2", "noise.types=[car]", "snrs_db=[5]", "metrics=[si_sdr,segsnr]", "workers=1"]

@@ -6,6 +6,8 @@ import pytest
 
 import bench
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["snrs_db=[0,10]", "noise.types=[car]", "sample_rate=8000", "metrics=[segsnr,stoi]"]
 MINE = ["denoiser=function", "denoiser.target=own.denoise", *SMALL]
 BREAKABLE = """

@@ -117,6 +117,7 @@ def test_test_noises_choose_among_ready_made_mixtures(cli):
         dataset_of(job.config | {"test_noises": ["city"]})
 
 
+@pytest.mark.slow
 def test_an_aurora_owner_gets_the_official_table_beside_the_measured_one(cli, tmp_path):
     assert "mean_normalisation: false" in cli("experiment=aurora2_baseline", "--cfg")[1]
     assert cli("experiment=aurora2_baseline", "corpus=embedded", "limit=1", "out=run")[0] == 0

@@ -12,6 +12,8 @@ from pandas.testing import assert_frame_equal
 import bench
 from bench.errors import BenchError
 
+pytestmark = pytest.mark.slow
+
 SWEEP = ["denoiser=ss", "denoiser.floor=0.01,0.1", "metrics=[segsnr]", "limit=3", "snrs_db=[0,10]"]
 SMALL = ["limit=2", "snrs_db=[0]", "noise.types=[car]", "metrics=[segsnr]", "sample_rate=8000"]
 MINE = ["denoiser=function", "denoiser.target=own.denoise", *SMALL]

@@ -11,6 +11,8 @@ from pandas.testing import assert_frame_equal
 import bench
 from bench.errors import BenchError
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["limit=2", "snrs_db=[0,20]", "noise.types=[car]", "sample_rate=8000", "metrics=[segsnr]"]
 SMALL += ["workers=1"]
 MINE = ["denoiser=function", "denoiser.target=own.denoise", *SMALL]

@@ -26,6 +26,8 @@ from bench.pipeline.progress import Progress
 from bench.pipeline.run import code_of
 from bench.systems import System
 
+pytestmark = pytest.mark.slow
+
 SWEEP = ["denoiser=ss", "denoiser.floor=0.01,0.1", "metrics=[segsnr]", "limit=6", "snrs_db=[0,10]"]
 
 

@@ -9,6 +9,8 @@ from bench import stats, store
 from bench.corpus.noise import Synthetic
 from bench.recognizers.hmm import Hmm
 
+pytestmark = pytest.mark.slow
+
 
 def test_multi_condition_shares_the_strings_out_over_the_training_noise(manifest):
     noises = Synthetic(types=("car", "babble")).stretches("train")

@@ -12,6 +12,8 @@ from bench import gate, stats, store
 from bench.store import Run
 from tests.bench.report.made_up import made_up
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["limit=2", "snrs_db=[5]", "noise.types=[car]", "sample_rate=8000"]
 SEGSNR = "metrics=[segsnr]"
 

@@ -19,6 +19,8 @@ from bench.report.analysis import Analysis
 from bench.report.dashboard import content, history
 from tests.bench.report.made_up import changed, made_up
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><img src=http://localhost:1/x onerror=alert(1)>{{ 7*7 }} \"'&amp;"
 GRID = {f"ond alpha_h={a} omega={w}": a + w / 10 for a in (0, 0.5) for w in (1, 2, 3)}
 # With no audio in the cache, every clip has to be denoised again.

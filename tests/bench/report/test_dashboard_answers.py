@@ -14,6 +14,8 @@ from bench.stats.pairing import pair
 from bench.stats.reference import against
 from tests.bench.report.made_up import changed, made_up
 
+pytestmark = pytest.mark.slow
+
 GAINS = {"ss": 0.1, "wiener": 0.11, "ond": 0.5}
 AGAINST = """([score, reference, noise, snr]) => against(
     view.protocol, view.run.scores.find((each) => each.name === score), reference, noise, snr)"""
