@@ -18,6 +18,8 @@ from bench.search.rounds import rounds
 from bench.store import open_run
 from bench.systems import System
 
+pytestmark = pytest.mark.slow
+
 DATA = ["noise.types=[car,babble]", "snrs_db=[0,10]", "limit=5", "metrics=[segsnr,si_sdr]"]
 GRID = ["denoiser=logmmse", "denoiser.gain_floor_db=-30,-6,-3,-1", *DATA]
 PESQ = Score("pesq", "PESQ", min_effect=0.02)
