@@ -32,12 +32,17 @@ def aligned(shape: tuple[int, ...], values: ArrayLike | None = None) -> Matrix:
     return array
 
 
-def by_blocks(solve: Callable[[Matrix, Matrix], Matrix], v: Matrix, n_atoms: int) -> Matrix:
-    """`solve(frames scaled to sum to one, their sums)` over blocks that suit the processor."""
+def by_blocks(
+    solve: Callable[[Matrix, Matrix], Matrix], v: Matrix, n_atoms: int, most_frames: int
+) -> Matrix:
+    """`solve(frames scaled to sum to one, their sums)` over equal blocks of frames.
+
+    `most_frames` is raised to 256, below which the products are not efficient.
+    """
     from denoisers.kernels import to_shares
 
     count = v.shape[1]
-    blocks = count // max(_BLOCK // n_atoms, 256) + 1
+    blocks = count // max(most_frames, 256) + 1
     size = 16 * (count // (16 * blocks) + 1)
     h = np.empty((n_atoms, count), np.float32)
     for start in range(0, count, size):
@@ -127,7 +132,8 @@ class Solver:
     def __call__(self, v: Matrix) -> Matrix:
         # No activation can explain a bin that no atom reaches.
         v = v if self._covered.all() else v * self._covered[:, None]
-        return by_blocks(self._solve, v, self._w.shape[1])
+        n_atoms = self._w.shape[1]
+        return by_blocks(self._solve, v, n_atoms, _BLOCK // n_atoms)
 
     def _solve(self, frames: Matrix, level: Matrix) -> Matrix:
         from denoisers.kernels import divide_and_measure, momentum_step

@@ -15,6 +15,9 @@ from denoisers.kl import aligned, by_blocks
 Cost = Literal["kl", "euclidean"]
 Reading = Literal["spread", "multiplier", "rescaled", "printed"]
 
+#: Values of V and H solved at once. With their working copies they fill 512 kB of a core's cache.
+_BLOCK = 2**16
+
 
 @dataclass(frozen=True)
 class Factorisation:
@@ -128,4 +131,4 @@ def sparse_activations(
             h *= level * np.sum(h * projected, axis=0) / np.sum(h * (gram @ h), axis=0)
         return h
 
-    return by_blocks(solve, v, n_atoms)
+    return by_blocks(solve, v, n_atoms, _BLOCK // (len(v) + n_atoms))

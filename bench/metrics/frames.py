@@ -19,6 +19,15 @@ BAND_WIDTHS_HZ = np.array(
 )
 
 
+def framed(signal: Matrix, sample_rate: int) -> tuple[Matrix, Matrix]:
+    """Loizou's frames x samples, and their window: 30 ms, Hann, one fewer than would fit."""
+    size = round(0.03 * sample_rate)
+    count = (len(signal) - size) // (size // 4)
+    if count < 1:
+        raise ScoreError("under 40 ms of audio")
+    return sliding_window_view(signal, size)[:: size // 4][:count], np.hanning(size + 2)[1:-1]
+
+
 def per_frame(
     measure: Callable[[Matrix, Matrix], Matrix],
     reference: Audio,
@@ -26,17 +35,14 @@ def per_frame(
     sample_rate: int,
     offset: float = 0.0,
 ) -> Matrix:
-    """`measure` over Loizou's frames (frames x samples): 30 ms, Hann, one fewer than would fit."""
-    size = round(0.03 * sample_rate)
-    count = (len(reference) - size) // (size // 4)
-    if count < 1:
-        raise ScoreError("under 40 ms of audio")
-    window = np.hanning(size + 2)[1:-1]
-    frames = [sliding_window_view(x, size)[:: size // 4][:count] for x in (reference, estimate)]
+    """`measure` over the windowed frames of both."""
+    clean, window = framed(reference, sample_rate)
+    processed, _ = framed(estimate, sample_rate)
+    frames = clean, processed
     return np.concatenate(
         [
             measure(*((x[start : start + BLOCK].astype(float) + offset) * window for x in frames))
-            for start in range(0, count, BLOCK)
+            for start in range(0, len(clean), BLOCK)
         ]
     )
 

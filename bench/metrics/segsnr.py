@@ -5,24 +5,25 @@ from functools import partial
 import numpy as np
 
 from bench.errors import ScoreError
-from bench.metrics.frames import EPS, critical_bands, magnitudes, per_frame
+from bench.metrics.frames import EPS, critical_bands, framed, magnitudes, per_frame
 from denoisers.base import Audio, Matrix, rms
 
 LIMITS_DB = (-10, 35)
 
 
-def _frame_snr_db(clean: Matrix, processed: Matrix) -> Matrix:
-    error = clean - processed
-    snr = np.vecdot(clean, clean) / (np.vecdot(error, error) + EPS)
-    snr_db: Matrix = np.clip(10 * np.log10(snr + EPS), *LIMITS_DB)
-    return snr_db
+def _frame_energies(signal: Matrix, sample_rate: int) -> Matrix:
+    squares, window = framed(np.square(signal, dtype=float), sample_rate)
+    energies: Matrix = np.vecdot(squares, window**2)
+    return energies
 
 
 def score(reference: Audio, estimate: Audio, sample_rate: int) -> float:
     """Mean over all frames, pauses included, in dB."""
     if rms(estimate) < rms(reference) / 30:
         raise ScoreError("the output is over 30 dB too quiet, and would get the 0 dB of silence")
-    return float(per_frame(_frame_snr_db, reference, estimate, sample_rate).mean())
+    speech = _frame_energies(reference, sample_rate)
+    error = _frame_energies(np.subtract(reference, estimate, dtype=float), sample_rate)
+    return float(np.clip(10 * np.log10(speech / (error + EPS) + EPS), *LIMITS_DB).mean())
 
 
 def _weighted_snr_db(clean: Matrix, processed: Matrix, sample_rate: int) -> Matrix:

@@ -1,7 +1,8 @@
 """Short-time objective intelligibility (Taal et al., 2011) and its extension, through `pystoi`."""
 
 import warnings
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import ceil, gcd
 
 import numpy as np
 from pystoi import stoi
@@ -9,10 +10,12 @@ from pystoi.stoi import FS
 from pystoi.utils import resample_oct
 
 from bench.errors import ScoreError
-from denoisers.base import Audio, rms
+from denoisers.base import Audio, Matrix, rms
 
 #: The package needs 3 MB for each second of speech, so longer files are scored in equal parts.
 LONGEST_PART_S = 300
+#: The package's resampling filter reaches 36.4 samples either way, at the lower of its two rates.
+_REACH = 40
 
 
 def score(reference: Audio, estimate: Audio, sample_rate: int, extended: bool = False) -> float:
@@ -20,23 +23,44 @@ def score(reference: Audio, estimate: Audio, sample_rate: int, extended: bool = 
     clean, processed = (np.array_split(x / rms(x), count) for x in (reference, estimate))
     # A part counts by its time of speech: the frames within 40 dB of the file's loudest.
     energy = [np.add.reduceat(x**2, np.arange(0, len(x), sample_rate // 40)) for x in clean]
-    weights = np.array([np.sum(each > 1e-4 * max(map(max, energy))) for each in energy])
+    loudest = max(each.max() for each in energy)
+    weights = np.array([np.sum(each > 1e-4 * loudest) for each in energy])
     used = np.flatnonzero(weights >= min(40, weights.max()))
     scores = [_whole(clean[part], processed[part], sample_rate, extended) for part in used]
     return float(np.average(scores, weights=weights[used] + 1e-9))
 
 
-@lru_cache(maxsize=2)
-def _resampled(samples: bytes, dtype: str, sample_rate: int) -> Audio:
-    """The package's own first step. It is remembered, as one reference serves many outputs."""
-    audio: Audio = resample_oct(np.frombuffer(samples, dtype), FS, sample_rate)
-    return audio
+@cache
+def _block_responses(sample_rate: int) -> Matrix:
+    """What the package's resampler gives in a block, for an impulse at each sample around it.
+
+    The axes are the block before, itself and the next; the impulse's place; the output's place.
+    """
+    period = sample_rate // gcd(sample_rate, FS)
+    block = period * ceil(_REACH * max(sample_rate / FS, 1) / period)
+    _, middle, _ = np.split(resample_oct(np.eye(3 * block), FS, sample_rate), 3)
+    return np.ascontiguousarray(middle.T).reshape(3, block, -1)
+
+
+def _resampled(audio: Audio, sample_rate: int) -> Matrix:
+    """The package's first step. Its filter is linear, so matrix products give the same, sooner."""
+    before, own, after = _block_responses(sample_rate)
+    size = len(own)
+    blocks = np.zeros((ceil(len(audio) / size) + 2, size))
+    blocks.ravel()[size : size + len(audio)] = audio
+    output: Matrix = blocks[:-2] @ before + blocks[1:-1] @ own + blocks[2:] @ after
+    return output.ravel()[: ceil(len(audio) * FS / sample_rate)]
+
+
+@lru_cache(maxsize=1)
+def _resampled_reference(samples: bytes, dtype: str, sample_rate: int) -> Matrix:
+    """Remembered, as one reference serves many outputs."""
+    return _resampled(np.frombuffer(samples, dtype), sample_rate)
 
 
 def _whole(reference: Audio, estimate: Audio, sample_rate: int, extended: bool) -> float:
-    reference, estimate = (
-        _resampled(x.tobytes(), x.dtype.str, sample_rate) for x in (reference, estimate)
-    )
+    clean = _resampled_reference(reference.tobytes(), reference.dtype.str, sample_rate)
+    processed = _resampled(estimate, sample_rate)
     # The extended measure adds a trace of noise from NumPy's global generator.
     state = np.random.get_state()  # noqa: NPY002
     np.random.seed(0)  # noqa: NPY002
@@ -44,7 +68,7 @@ def _whole(reference: Audio, estimate: Audio, sample_rate: int, extended: bool) 
         with warnings.catch_warnings():
             # With too little speech, pystoi warns and returns 1e-5 as if it were a score.
             warnings.filterwarnings("error", "Not enough STFT frames")
-            return float(stoi(reference, estimate, FS, extended))
+            return float(stoi(clean, processed, FS, extended))
     except (RuntimeWarning, np.exceptions.AxisError) as error:
         raise ScoreError("under 0.4 s of speech") from error
     finally:

@@ -113,12 +113,20 @@ def test_llr_leaves_out_digital_silence_in_the_reference(speech):
 
 
 @pytest.mark.parametrize("extended", [False, True])
-@pytest.mark.parametrize("rate", [8000, 16000])
-def test_stoi_is_that_of_pystoi_over_several_blocks(speech, rate, extended):
-    clean = np.resize(speech, 10 * rate).astype(float)
+@pytest.mark.parametrize("rate", [8000, 10000, 16000, 44100])
+def test_stoi_is_that_of_pystoi(speech, rate, extended):
+    clean = np.resize(speech, 3 * rate + 7).astype(float)
     noisy = with_noise(clean, 0.03)
     expected = pystoi.stoi(clean, noisy, rate, extended)
     assert stoi.score(clean, noisy, rate, extended) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 22050, 48000])
+def test_stoi_resamples_as_pystoi_does_to_the_last_sample(rate):
+    for length in (1, 39, 40, 41, 64, 1001):
+        audio = np.random.default_rng(length).standard_normal(length, np.float32)
+        expected = pystoi.utils.resample_oct(audio, 10000, rate)
+        np.testing.assert_allclose(stoi._resampled(audio, rate), expected, rtol=0, atol=1e-13)
 
 
 def test_pesq_runs_once_for_a_pair_and_again_for_another(speech, monkeypatch):
