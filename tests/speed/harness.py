@@ -69,17 +69,23 @@ def sweep():
 
 
 def peer():
-    """The peer's time leaves out mixing, which is done for it."""
+    """The peer's time leaves out mixing, which is done for it.
+
+    A shared machine's speed drifts, so ours is timed before and after each run of the peer.
+    """
     timed("-m", "bench", "mix", "set", *MIXTURES)
     speech = [u.audio.read(8000) for u in Fsdd(DATA / "fsdd").load().split("train")]
     write_float(Path("training/speech.wav"), np.concatenate(speech), 8000)
     for name, noise in Folder(root=DATA / "noise/aurora").stretches("train").items():
         write_float(Path(f"training/{name}.wav"), noise.read(8000), 8000)
+    script = Path(__file__).with_name("peer_script.py")
+    after, _ = fresh(*SWEEP, *MIXTURES, memory=False)
     for steps in (100, 12):
-        seconds, _ = timed(
-            Path(__file__).with_name("peer_script.py"), "set", "training", steps, show=True
-        )
-        print(f"peer with {steps} steps: {seconds:.1f} s")
+        before = after
+        seconds, _ = timed(script, "set", "training", steps, show=True)
+        after, _ = fresh(*SWEEP, *MIXTURES, memory=False)
+        ours = f"{2 * seconds / (before + after):.2f}x ours ({before:.1f} s, {after:.1f} s)"
+        print(f"peer with {steps} steps: {seconds:.1f} s, which is {ours}")
 
 
 def overhead():
