@@ -20,6 +20,9 @@ from denoisers.base import Audio, require
 
 NOISEX_SAMPLE_RATE = 19980
 
+#: The synthetic noises made so far, by kind. Each takes a while, so workers are given these.
+generated: dict[str, Audio] = {}
+
 
 @dataclass(frozen=True)
 class Generated:
@@ -33,10 +36,9 @@ class Generated:
         return fingerprint(self.read(self.sample_rate))
 
     def read(self, sample_rate: int) -> Audio:
-        return resample(_generate(self.kind), self.sample_rate, sample_rate)
-
-
-_generate = lru_cache(synthetic_noise.generate)
+        if self.kind not in generated:
+            generated[self.kind] = synthetic_noise.generate(self.kind)
+        return resample(generated[self.kind], self.sample_rate, sample_rate)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bench.cache import Cache
-from bench.cache.sources import expect_sources, forget_sources, sources_of
+from bench.cache.sources import Sources, expect_sources, forget_sources, sources_of
+from bench.corpus import noise
 from bench.errors import BenchError
 from bench.pipeline import foreign, fork_server, progress
 from bench.pipeline.fitting import forget_scorers
@@ -21,6 +22,7 @@ from bench.pipeline.shards import Shards
 from bench.pipeline.workers import Workers
 from bench.recognizers.devices import check_device
 from bench.settings import Config, from_config
+from denoisers.base import Audio
 
 if TYPE_CHECKING:
     from bench.store import Run
@@ -126,7 +128,12 @@ class Pipeline:
             from bench.pipeline.cluster import DaskWorkers
 
             return DaskWorkers(self.options.dask, code)
-        return Workers(count, partial(expect_sources, sources_of(code)))
+        return Workers(count, partial(_set_up_worker, sources_of(code), noise.generated))
+
+
+def _set_up_worker(sources: Sources, noises: dict[str, Audio]) -> None:
+    expect_sources(sources)
+    noise.generated.update(noises)
 
 
 def code_of(rows: list[Row]) -> list[str]:

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
@@ -23,12 +24,12 @@ WATCH_EVERY_S = 2
 DIED = Failure("the worker process died (a crash in native code, or out of memory)")
 
 
-def _start_worker(lifeline: Connection, environment: dict[str, str], set_up: Call | None) -> None:
+def _start_worker(lifeline: Connection, environment: dict[str, str], set_up: bytes) -> None:
     gc.freeze()
     gc.enable()
     os.environ.update(environment)
-    if set_up:
-        set_up()
+    if call := pickle.loads(set_up):
+        call()
 
     def end_with_the_run() -> None:
         lifeline.poll(None)  # until the parent closes its end, or is killed
@@ -72,7 +73,8 @@ class Workers:
         fork_server.start()
         context = multiprocessing.get_context("forkserver")
         theirs, self._lifeline = context.Pipe(duplex=False)
-        arguments = theirs, dict(os.environ), self._set_up
+        # As bytes, or we would wait at the pipe for each worker's imports in turn.
+        arguments = theirs, dict(os.environ), pickle.dumps(self._set_up)
         return ProcessPoolExecutor(self.count, context, _start_worker, arguments)
 
     def _stop(self) -> None:

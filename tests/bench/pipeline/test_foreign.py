@@ -9,6 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import bench
+from bench.corpus.noise import Generated
 from bench.errors import BenchError
 
 pytestmark = pytest.mark.slow
@@ -195,3 +196,13 @@ def test_a_passing_fault_in_the_repeat_is_not_taken_for_state(plug_in):
         "    return noisy\n"
     )
     assert set(bench.run(*MINE).failure) == {""}
+
+
+def test_workers_are_given_the_synthetic_noises_and_do_not_make_them_again(plug_in):
+    Generated("city").read(8000)  # The run itself needs only car noise.
+    plug_in(
+        "from bench.corpus.noise import generated\n"
+        "def denoise(x, rate): return x if 'city' in generated else x / 10"
+    )
+    level_db = bench.run(*MINE).groupby("system").level_db.mean()
+    assert level_db["noisy"] == pytest.approx(level_db.drop("noisy").item())
