@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from bench.errors import BenchError, unknown
+from bench.report import race
 from bench.report.analysis import Analysis
 from bench.report.made_worse import made_worse
 from bench.report.wording import listed
@@ -44,7 +45,7 @@ def chosen_rows(
             raise BenchError("rows must be a table of the run's, with the column `utterance`")
         rows = among[shared].drop_duplicates().merge(rows, on=shared)
     for column, text in values.items():
-        named = _values_named(run.rows, column, text)
+        named = _values_named(analysis, column, text)
         rows = rows[rows[column].isin(named)]
     if rows.empty:
         raise BenchError("no row of the run fits this choice")
@@ -60,11 +61,15 @@ def split_list(text: str) -> list[str]:
     return [item.strip(" '") for item in items]
 
 
-def _values_named(rows: pd.DataFrame, column: str, text: str) -> list[object]:
+def _values_named(analysis: Analysis, column: str, text: str) -> list[object]:
+    rows = analysis.run.rows
     if column not in rows:
         raise unknown("column", column, [*rows.columns, "worse", "top"])
     by_text = {value_text(value): value for value in rows[column].unique()}
     names = [text] if text in by_text else split_list(text)
     if missing := [name for name in names if name not in by_text]:
-        raise BenchError(f"no row has {column}={missing[0]}. There are: {listed(by_text, '; ')}")
+        choices = listed(map(value_text, rows[column].dropna().unique()), "; ")
+        is_raced = analysis.raced and (column == "system" or column.startswith("denoiser."))
+        why = f". The settings that the race dropped are in {race.FILE}" if is_raced else ""
+        raise BenchError(f"no row has {column}={missing[0]}. There are: {choices}{why}")
     return [by_text[name] for name in names]

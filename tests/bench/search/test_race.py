@@ -148,6 +148,9 @@ def test_what_is_left_of_a_grid_names_no_best_in_any_other_score(cli):
     assert "stayed in a race" in bench.table("raced").text.title
     status, printed = cli("figure", "raced", "x=mix_back", "out=f.png")
     assert (status, "needs every setting" in printed) == (2, True)
+    status, printed = cli("table", "raced", "mix_back=0.9")
+    assert status == 2
+    assert "There are: 0; 1e-30. The settings that the race dropped are in dropped.csv" in printed
 
 
 def test_settings_that_trailed_a_leader_come_back_when_it_fails(quick, plug_in):
