@@ -33,7 +33,12 @@ def test_pytorch_and_numpy_give_the_same_mask():
     assert_allclose(network.mask(weights, features, network.NUMPY), theirs, atol=1e-4)
 
 
-def test_the_command_learns_to_denoise(cli, folders, manifest):
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr("denoisers.best.training.BATCH_SIZE", 4)
+
+
+def test_the_command_learns_to_denoise(cli, folders, small_batches, manifest):
     status, printed = cli("train", "speech", "noise", "mine.npz", "steps=60")
     assert (status, "denoiser.weights=mine.npz" in printed) == (0, True), printed
     clean = manifest.split("dev")[0].audio.read(16000)
@@ -43,7 +48,7 @@ def test_the_command_learns_to_denoise(cli, folders, manifest):
     assert rms(output - clean) < 0.6 * rms(noise)  # No fixed gain gets under 0.7.
 
 
-def test_the_seed_decides_the_weights(cli, folders):
+def test_the_seed_decides_the_weights(cli, folders, small_batches):
     for name, seed in ("a", 0), ("b", 0), ("c", 1):
         assert cli("train", "speech", "noise", f"{name}.npz", "steps=2", f"seed={seed}")[0] == 0
     first, same, other = (Path(f"{name}.npz").read_bytes() for name in "abc")

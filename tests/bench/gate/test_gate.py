@@ -349,6 +349,7 @@ def two_draws(seed, utterances, drop):
 
 
 @pytest.mark.parametrize(("utterances", "size"), [(6, 0), (12, 0), (12, None)])
+@pytest.mark.slow
 def test_simulated_false_alarms_of_the_whole_gate(utterances, size):
     sizes = None if size is None else dict.fromkeys(["pesq_raw", "stoi", "accuracy"], size)
     alarms = uncorrected = 0
@@ -362,6 +363,7 @@ def test_simulated_false_alarms_of_the_whole_gate(utterances, size):
 
 
 @pytest.mark.parametrize(("utterances", "drop"), [(6, 0.3), (12, 0.2)])
+@pytest.mark.slow
 def test_simulated_power_of_the_whole_gate(utterances, drop):
     results = [gate.compare(*two_draws(s, utterances, drop)) for s in range(REPEATS // 2)]
     power = np.mean([("a", "pesq_raw", "worse") in news(x, "system == 'a'") for x in results])
@@ -370,6 +372,7 @@ def test_simulated_power_of_the_whole_gate(utterances, drop):
 
 
 @pytest.mark.parametrize("size", [0, 1.1])
+@pytest.mark.slow
 def test_the_rule_keeps_to_5_percent_in_3000_comparisons(size):
     """9 scores x (all + 4 conditions) on 6 utterances. At 1.1, half the tests are not made."""
     rng, repeats = np.random.default_rng(0), 3000

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from bench.report import answer
 from bench.report.analysis import Analysis
@@ -58,6 +59,7 @@ def test_each_recognizer_gets_its_own_answer_and_a_column():
     assert table.old["broken"] == "failed"
 
 
+@pytest.mark.slow
 def test_the_luckiest_of_twenty_idle_systems_is_seldom_said_to_help_or_hurt():
     """With no correction, one of them would be in about half of the runs."""
     wrong = 0

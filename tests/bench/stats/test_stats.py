@@ -76,6 +76,7 @@ def test_intervals_cover_95_percent_with_12_correlated_utterances():
     assert ((by_row.mean() - NOISY_PESQ - 0.2).abs() < 2.01 * by_row.sem()).mean() < 0.85
 
 
+@pytest.mark.slow
 def test_equal_systems_are_called_different_in_at_most_5_percent_of_runs():
     """300 repeats of ten comparisons, each repeat a protocol of its own."""
     run = made_up(dict.fromkeys("abcd", 0), utterances=3600, noises=["car"])
