@@ -11,7 +11,7 @@ from bench import store
 from bench.config.arguments import Arguments, as_path, key_of
 from bench.errors import BenchError, unknown
 from bench.files import RUN_FILE, write_file
-from bench.report import markup
+from bench.report import markup, race
 from bench.report.analysis import Analysis
 from bench.report.chosen_rows import chosen_rows, split_list
 from bench.report.paper_table import PaperTable
@@ -77,12 +77,11 @@ def table(run: str | Path, *overrides: str) -> Table:
         if options.scores
         else analysis.main_scores
     )
-    systems = list(analysis.run.rows["system"].unique())
-    names = _names(systems, options)
+    names = _names(analysis, options)
     reference = NOISY if NOISY in names and len(names) > 1 else None
     if options.against:
         by_name = {shown: system for system, shown in names.items()}
-        reference = by_name.get(options.against) or _system(options.against, systems)
+        reference = by_name.get(options.against) or _system(options.against, analysis)
         if list(names) == [reference]:
             raise BenchError(f"the table has no other system to compare with {options.against}")
     built = PaperTable(analysis, scores, names, reference)
@@ -107,7 +106,7 @@ def figure(run: str | Path, *overrides: str) -> tuple["Figure", str]:
     analysis = _chosen(run, arguments.without(*_keys(_FigureOptions)), _keys(_FigureOptions))
     asked = analysis.scores_named([options.score], one_pesq=True) if options.score else None
     score, rows = (asked or analysis.main_scores)[0], analysis.run.rows
-    names = _names(list(rows["system"].unique()), options)
+    names = _names(analysis, options)
     analysis = Analysis(store.Run(rows[rows["system"].isin([NOISY, *names])], analysis.run.meta))
     x = _x(analysis, options, score)
     if x == "system" and list(names) == [NOISY]:
@@ -155,12 +154,12 @@ def _chosen(run: str | Path, filters: Arguments, own_keys: list[str]) -> Analysi
     return analysis
 
 
-def _names(systems: list[str], options: _Options) -> dict[str, str]:
+def _names(analysis: Analysis, options: _Options) -> dict[str, str]:
     """The systems to show, in their order, each with the name to show."""
     chosen = (
-        [_system(name, systems) for name in _items("systems", options.systems)]
+        [_system(name, analysis) for name in _items("systems", options.systems)]
         if options.systems
-        else systems
+        else list(analysis.run.rows["system"].unique())
     )
     names = split_list(options.names) if options.names else [display_name(name) for name in chosen]
     if len(names) != len(chosen) or len(set(names)) < len(names):
@@ -168,9 +167,11 @@ def _names(systems: list[str], options: _Options) -> dict[str, str]:
     return dict(zip(chosen, names, strict=True))
 
 
-def _system(name: str, systems: list[str]) -> str:
+def _system(name: str, analysis: Analysis) -> str:
+    systems: list[str] = list(analysis.run.rows["system"].unique())
     by_any_name = {display_name(each).lower(): each for each in systems} | {s: s for s in systems}
     if not (system := by_any_name.get(name) or by_any_name.get(name.lower())):
+        race.refuse_dropped(analysis, name)
         raise unknown("system", name, systems)
     return system
 

@@ -12,7 +12,8 @@ LIMITS_DB = (-10, 35)
 
 
 def _frame_energies(signal: Matrix, sample_rate: int) -> Matrix:
-    squares, window = framed(np.square(signal, dtype=float), sample_rate)
+    """It overwrites the signal, which may be hours long."""
+    squares, window = framed(np.square(signal, out=signal), sample_rate)
     energies: Matrix = np.vecdot(squares, window**2)
     return energies
 
@@ -21,7 +22,7 @@ def score(reference: Audio, estimate: Audio, sample_rate: int) -> float:
     """Mean over all frames, pauses included, in dB."""
     if rms(estimate) < rms(reference) / 30:
         raise ScoreError("the output is over 30 dB too quiet, and would get the 0 dB of silence")
-    speech = _frame_energies(reference, sample_rate)
+    speech = _frame_energies(reference.astype(float), sample_rate)
     error = _frame_energies(np.subtract(reference, estimate, dtype=float), sample_rate)
     return float(np.clip(10 * np.log10(speech / (error + EPS) + EPS), *LIMITS_DB).mean())
 

@@ -28,7 +28,7 @@ def _start_worker(lifeline: Connection, environment: dict[str, str], set_up: byt
     gc.freeze()
     gc.enable()
     os.environ.update(environment)
-    if call := pickle.loads(set_up):
+    if (call := pickle.loads(set_up)) is not None:
         call()
 
     def end_with_the_run() -> None:

@@ -253,7 +253,7 @@ class Analysis:
 
     @cached_property
     def whole_keys(self) -> list[str]:
-        """The varied keys of which no race has dropped any values.
+        """The varied keys, without the denoisers' if a race has dropped any setting.
 
         What is left of a grid shows neither the course of a score, nor the best setting in any
         score but the raced one.

@@ -1,7 +1,5 @@
 """A denoiser's best setting in words, for a whole sweep and for a race."""
 
-import pandas as pd
-
 from bench.report.wording import decimals, key_name, listed
 from bench.scoring import Score
 from bench.stats.best_setting import BestSetting
@@ -36,8 +34,9 @@ def verdicts_on(best: BestSetting, score: Score, denoiser: str) -> str:
     return " ".join(sentences)
 
 
-def place_in_grid(edges: dict[str, str], grid: pd.DataFrame) -> str:
-    """`grid` has a column for each swept key. Only numbers have an edge."""
+def place_in_grid(edges: dict[str, str] | None) -> str:
+    if edges is None:
+        return ""
     if sides := [f"the {side} {key_name(key)}" for key, side in edges.items()]:
         return f" It lies on the edge of the grid, at {' and '.join(sides)}."
-    return " It lies inside the grid." if len(grid.select_dtypes("number").columns) else ""
+    return " It lies inside the grid."

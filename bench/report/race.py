@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from bench.errors import BenchError
 from bench.report.analysis import Analysis
 from bench.report.best_setting import lead, place_in_grid, verdicts_on
 from bench.report.wording import counted, decimals, listed, shared_words
@@ -31,6 +32,12 @@ def dropped(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=_COLUMNS)
 
 
+def refuse_dropped(analysis: Analysis, system: str) -> None:
+    """Raise if the user has asked for a system that is missing because the race dropped it."""
+    if system in set(dropped(analysis)["system"]):
+        raise BenchError(f"the race dropped {system} before it was scored in full: see {FILE}")
+
+
 def paragraphs(analysis: Analysis) -> list[str]:
     """Only the raced score has a best setting: in any other, a dropped one may be better."""
     race = analysis.run.meta["race"]
@@ -38,8 +45,8 @@ def paragraphs(analysis: Analysis) -> list[str]:
     found = [text for heat in race["heats"] for text in _of_heat(analysis, heat, score)]
     if analysis.raced:
         found.append(
-            f"{FILE} lists the dropped settings. Going by their first mixtures, none is likely to "
-            f"beat the winner by {score.min_effect:g}. In other scores, any may be better."
+            f"{FILE} lists the dropped settings. Going by its first mixtures, one that trailed is "
+            f"unlikely to beat its leader by {score.min_effect:g}. In other scores, it may."
         )
     return found
 
@@ -78,4 +85,4 @@ def _winner(analysis: Analysis, heat: Heat, score: Score, name: str) -> str:
     failed = [entry["system"] for entry in heat["dropped"] if entry["failure"]]
     grid = grid.drop([*failed, *lines["system"][lines["mean"].isna()]])
     edges = edges_of(heat["settings"][best.system], grid)
-    return verdicts_on(best, score, name) + place_in_grid(edges, grid)
+    return verdicts_on(best, score, name) + place_in_grid(edges)

@@ -50,5 +50,5 @@ def _paragraph(sweep: Sweep, score: Score) -> str:
     start = lead(sweep.denoiser, score, sweep.protocol.label)
     if not (best := sweep.best(score)):
         return f"{start} no setting has this score on every row."
-    place = place_in_grid(best.edges, sweep.lines[sweep.keys])
+    place = place_in_grid(best.edges)
     return f"{start} {verdicts_on(best, score, sweep.denoiser)}{place}"

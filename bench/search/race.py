@@ -41,10 +41,14 @@ class Dropped:
 
 @dataclass(frozen=True)
 class Heat:
-    """The settings of one denoiser in one protocol, each with its rows in the same order."""
+    """The settings of one denoiser in one protocol, each with its rows in the same order.
+
+    `inputs` are the noisy input's rows in that order, if the protocol has an input.
+    """
 
     benchmark: Benchmark
     rows: dict[System, list[Row]]
+    inputs: list[Row]
 
     def run(
         self, score: Score, scheduler: Scheduler, may_not_lead: Collection[str]
@@ -55,12 +59,14 @@ class Heat:
         for number, new in enumerate(planned[:-1], 1):
             if len(running) == 1:
                 break
-            waiting = [rows[place] for rows in running.values() for place in new]
+            entrants = filter(None, [self.inputs, *running.values()])
+            waiting = [rows[place] for rows in entrants for place in new]
             stage = f"Round {number} of {len(planned)}, {len(running)} settings"
             _measure(waiting, score, scheduler, stage)
             places += new
             so_far = {system: [rows[p] for p in places] for system, rows in running.items()}
-            dropped |= trailing(so_far, score, may_not_lead)
+            inputs = [self.inputs[p] for p in places] if self.inputs else []
+            dropped |= trailing(so_far, inputs, score, may_not_lead)
             running = {system: rows for system, rows in running.items() if system not in dropped}
         return dropped
 
@@ -71,7 +77,7 @@ class Heat:
             failed = (row for row in rows if row.failure and score.columns[0] not in row.values)
             return {row.mixture.digest for row in failed}
 
-        unscorable = failures(row for row in self.benchmark.rows if row.system is INPUT)
+        unscorable = failures(self.inputs)
         failed = {system.label for system, rows in self.rows.items() if failures(rows) - unscorable}
         return failed & {each.leader for each in dropped.values()}
 
@@ -127,11 +133,13 @@ def heats_of(plan: Plan) -> Iterator[Heat]:
     for benchmark in plan.benchmarks:
         denoisers: dict[object, dict[System, list[Row]]] = defaultdict(lambda: defaultdict(list))
         # As in the tables' means, clean speech counts only if there is nothing else.
-        for row in [row for row in benchmark.rows if row.mixture.snr_db != inf] or benchmark.rows:
+        counted = [row for row in benchmark.rows if row.mixture.snr_db != inf] or benchmark.rows
+        inputs = [row for row in counted if row.system is INPUT]
+        for row in counted:
             if (system := row.system) is not INPUT:
                 names = system.config["name"], system.config.get(LABEL), system.swept.get(_TARGET)
                 denoisers[*names, system.in_process][system].append(row)
-        yield from (Heat(benchmark, rows) for rows in denoisers.values() if len(rows) > 1)
+        yield from (Heat(benchmark, rows, inputs) for rows in denoisers.values() if len(rows) > 1)
 
 
 def _measure(rows: Sequence[Row], score: Score, scheduler: Scheduler, stage: str) -> None:
@@ -146,12 +154,16 @@ def _measure(rows: Sequence[Row], score: Score, scheduler: Scheduler, stage: str
 
 
 def trailing(
-    rows: dict[System, list[Row]], score: Score, may_not_lead: Collection[str] = ()
+    rows: dict[System, list[Row]],
+    inputs: list[Row],
+    score: Score,
+    may_not_lead: Collection[str] = (),
 ) -> dict[System, Dropped]:
     """The settings to drop, given their rows so far. Each clean recording is one sample."""
     systems, first = list(rows), next(iter(rows.values()))
     values, weights = np.stack([terms(own, score) for own in rows.values()], axis=1)
-    usable = ~np.isnan(values).all(axis=0)  # What no setting has a score for is no setting's fault.
+    # As in the tables, the input shows which mixtures can be scored. Without it, any setting does.
+    usable = ~np.isnan(terms(inputs, score)[:1] if inputs else values).all(axis=0)
     failed = np.isnan(values) & usable
     can_lead = ~failed.any(axis=1) & [system.label not in may_not_lead for system in systems]
     if not (usable.any() and can_lead.any()):

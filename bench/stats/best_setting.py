@@ -16,14 +16,13 @@ from bench.stats.reference import against
 class BestSetting:
     """`others` has the lines of `against`, from the closest to the best on.
 
-    `edges` has "smallest" or "largest" for each key whose best value is that of the settings
-    that have a mean.
+    `edges` is from `edges_of`, for the grid of the settings that have a mean.
     """
 
     system: str
     mean: float
     others: pd.DataFrame
-    edges: dict[str, str]
+    edges: dict[str, str] | None
 
 
 def best_setting(
@@ -42,11 +41,14 @@ def best_setting(
     return BestSetting(best["system"], best["mean"], ranked, edges)
 
 
-def edges_of(setting: Mapping[Any, Any], grid: pd.DataFrame) -> dict[str, str]:
-    """Each key for which the setting has the "smallest" or the "largest" value in the grid."""
+def edges_of(setting: Mapping[Any, Any], grid: pd.DataFrame) -> dict[str, str] | None:
+    """Each key for which the setting has the "smallest" or the "largest" value in the grid.
+
+    It is None if no number varies, as the grid then has neither an edge nor an inside.
+    """
+    varied = [key for key in grid.select_dtypes("number") if grid[key].nunique() > 1]
     edges: dict[str, str] = {}
-    for key in grid.select_dtypes("number").columns:
-        if grid[key].nunique() > 1:
-            sides = {grid[key].min(): "smallest", grid[key].max(): "largest"}
-            edges |= {key: sides[setting[key]]} if setting[key] in sides else {}
-    return edges
+    for key in map(str, varied):
+        sides = {grid[key].min(): "smallest", grid[key].max(): "largest"}
+        edges |= {key: sides[setting[key]]} if setting[key] in sides else {}
+    return edges if varied else None

@@ -40,6 +40,13 @@ def test_a_setting_that_fails_on_some_rows_is_never_the_best():
     assert "Left out, as some rows failed: omega=2." in text
 
 
+def test_the_only_setting_that_works_has_no_place_in_the_grid():
+    run = made_up({"ond omega=1": 0, "ond omega=2": 1})
+    text = first_answer(changed(run, "system == 'ond omega=1' and snr_db < 0", pesq_raw=np.nan))
+    assert "omega=2 is best" in text
+    assert "grid" not in text
+
+
 def test_one_utterance_shows_nothing():
     assert "too little data" in first_answer(made_up(WINDOWS, utterances=1))
 

@@ -33,9 +33,9 @@ def row(utterance, noise="car", snr_db=0, failure="", **values):
     return SimpleNamespace(mixture=mixture, protocol=protocol, values=values, failure=failure)
 
 
-def dropped(score, **settings):
+def dropped(score, inputs=(), **settings):
     rows = {System(name, {}): own for name, own in settings.items()}
-    return {each.system: each for each in trailing(rows, score).values()}
+    return {each.system: each for each in trailing(rows, inputs, score).values()}
 
 
 @pytest.mark.parametrize("utterances", [3, 8, 50])
@@ -79,6 +79,29 @@ def test_a_failure_drops_a_setting_unless_every_setting_has_it():
     good = [row("1", pesq=1), row("2", pesq=1), row("3", failure="too short")]
     bad = [row("1", pesq=4), row("2", failure="NaN"), row("3", failure="too short")]
     assert {k: v.failure for k, v in dropped(PESQ, good=good, bad=bad).items()} == {"bad": "NaN"}
+
+
+def test_a_mixture_whose_input_has_no_score_counts_for_no_setting():
+    inputs = [row(f"{u}", pesq=1) for u in range(8)] + [row("8", failure="silent")]
+    better = [row(f"{u}", pesq=3 + u / 100) for u in range(8)] + [row("8", failure="silent")]
+    worse = [row(f"{u}", pesq=2) for u in range(8)] + [row("8", pesq=40)]
+    [(name, found)] = dropped(PESQ, inputs, better=better, worse=worse).items()
+    assert (name, found.difference) == ("worse", pytest.approx(-1.035))
+
+
+def test_a_race_counts_the_mixtures_that_the_tables_count(quick, plug_in):
+    plug_in(
+        "import numpy as np\n"
+        "def scale(x, rate, gain): return gain * x\n"
+        "def snr(clean, output, rate):\n"
+        "    return 10 * np.log10(float(clean @ clean) / float(np.sum((clean - output) ** 2)))"
+    )
+    Path("conf/metric").mkdir(parents=True)
+    Path("conf/metric/snr.yaml").write_text("_target_: own.snr\nscores: {snr: {label: SNR}}")
+    words = ["denoiser=function", "denoiser.target=own.scale", "denoiser.options.gain=0.5,1"]
+    words += ["snrs_db=[inf]", "distortions=[none,clipping]", "metrics=[snr]", "limit=10"]
+    quick("--config-dir", "conf", *words, "race=snr", "out=raced")
+    assert "gain=1 is best" in " ".join(which_setting.of(Analysis(open_run("raced"))))
 
 
 def test_a_race_keeps_the_whole_sweeps_winner_and_its_very_rows(cli):
@@ -151,6 +174,7 @@ def test_what_is_left_of_a_grid_names_no_best_in_any_other_score(cli):
     status, printed = cli("table", "raced", "mix_back=0.9")
     assert status == 2
     assert "There are: 0; 1e-30. The settings that the race dropped are in dropped.csv" in printed
+    assert "the race dropped logmmse" in cli("table", "raced", "against=logmmse mix_back=0.9")[1]
 
 
 def test_settings_that_trailed_a_leader_come_back_when_it_fails(quick, plug_in):
