@@ -44,7 +44,7 @@ def train(speech: str | Path, noise: str | Path, out: str | Path, *overrides: st
         raise BenchError(f"{out}: the name of the weights must end in .npz")
     check_free(out)
     if not find_spec("torch"):
-        raise BenchError('train needs the train extra: pip install ".[train]"')
+        raise BenchError('train needs the train extra: pip install -e ".[train]"')
     folders = _clips(as_path("speech", speech)), _clips(as_path("noise", noise))
     if shared := {clip.digest for clip in folders[0]} & {clip.digest for clip in folders[1]}:
         raise BenchError(f"{speech} and {noise} share recordings ({len(shared)}): keep them apart")

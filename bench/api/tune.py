@@ -58,7 +58,7 @@ def tune(folder: str | Path, *overrides: str, log: Callable[[str], None] | None 
     >>> tune("tuned", "denoiser=logmmse", "tune.trials=10").trials  # doctest: +SKIP
     """
     if not find_spec("optuna"):
-        raise BenchError('tune needs the tune extra: pip install ".[tune]"')
+        raise BenchError('tune needs the tune extra: pip install -e ".[tune]"')
     folder, arguments = Path(folder), Arguments.of_call("tune", overrides)
     budget = arguments.options(Budget, prefix="tune.")
     check_free(folder)

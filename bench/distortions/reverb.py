@@ -38,7 +38,7 @@ class Reverb(Room):
         if self.root is not None and (self.rt60_s, self.rooms) != (Reverb.rt60_s, Reverb.rooms):
             raise BenchError("rt60_s and rooms are for simulated rooms: leave them out with root")
         if self.root is None and not find_spec("pyroomacoustics"):
-            raise BenchError('simulated rooms need their extra: pip install ".[rooms]"')
+            raise BenchError('simulated rooms need their extra: pip install -e ".[rooms]"')
 
     def responses(self, split: str) -> Sequence[Response]:
         if self.root is None:

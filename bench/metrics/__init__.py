@@ -52,7 +52,7 @@ class Metric(Scorer):
             )
         for extra, modules in config.get("extra", {}).items():
             if not all(map(find_spec, modules)):
-                raise BenchError(f'{config["name"]} needs its extra: pip install ".[{extra}]"')
+                raise BenchError(f'{config["name"]} needs its extra: pip install -e ".[{extra}]"')
         given = {key: config[key] for key in _KEYS if key in config}
         return cls(config["name"], config["_target_"], declared_scores(config), **given)
 

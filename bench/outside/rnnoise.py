@@ -21,7 +21,7 @@ class RnNoise:
         if self.sample_rate != RnNoise.sample_rate:
             raise BenchError("it works at 48000 Hz alone, so leave denoiser.sample_rate out")
         if not find_spec("pyrnnoise"):
-            raise BenchError('needs the rnnoise extra: pip install ".[rnnoise]"')
+            raise BenchError('needs the rnnoise extra: pip install -e ".[rnnoise]"')
 
     def __call__(self, noisy: Audio, sample_rate: int) -> Audio:
         return skipping_mutes(self._denoise, sample_rate)(noisy)

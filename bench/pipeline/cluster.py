@@ -79,7 +79,7 @@ class DaskWorkers(Workers):
         try:
             from distributed import Client
         except ImportError as error:
-            raise BenchError('dask= needs the dask extra: pip install ".[dask]"') from error
+            raise BenchError('dask= needs the dask extra: pip install -e ".[dask]"') from error
         try:
             self._client = Client(self._address, timeout=10, set_as_default=False)
             self._client.wait_for_workers(1, timeout=60)

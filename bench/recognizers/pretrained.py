@@ -51,7 +51,7 @@ class Transformers(Recognizer):
         if not all(map(find_spec, ("torch", "transformers", "ctranslate2"))):
             raise BenchError(
                 "this recognizer needs PyTorch, transformers and CTranslate2: install "
-                "denoise-bench with its asr extra, as in pip install '.[asr]'"
+                "denoise-bench with its asr extra, as in pip install -e '.[asr]'"
             )
         return hub.find(self.model, self.revision)
 

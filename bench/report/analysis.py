@@ -90,7 +90,9 @@ class ProtocolSummary:
         if self.lines("overall").empty:
             return "clean speech"
         snrs = ", ".join(map(value_text, np.unique(self.lines("snr")["snr_db"])))
-        return " at ".join(filter(None, [self.noises, snrs and f"{snrs} dB SNR"])) or _ALL_FILES
+        others = " and at unknown SNRs" if self.table.mixtures["snr_db"].hasnans else ""
+        levels = snrs and f"{snrs} dB SNR{others}"
+        return " at ".join(filter(None, [self.noises, levels])) or _ALL_FILES
 
     @cached_property
     def noises(self) -> str:

@@ -66,7 +66,7 @@ def _data(run: Run) -> list[str]:
 def _facts(run: Run, record: dict[str, Any]) -> list[str]:
     facts = []
     if record["synthetic"]:
-        facts.append("The data is synthetic. Results on real recordings may differ.")
+        facts.append("The data is synthetic, in whole or in part. Results on real data may differ.")
     if folds := record.get("config", {}).get("folds"):
         facts.append(f"Speakers are scored in folds, each with its own models (folds={folds}).")
     if (shared := record.get("speakers_shared")) is not None:
@@ -188,7 +188,7 @@ def _alignment(run: Run) -> list[str]:
         return listed(texts, "; ")
 
     delayed = rows["delay_ms"].abs() > DELAY_LIMIT_MS
-    if systems := per_system(delayed, lambda own: f"{own['delay_ms'].median():+.1f} ms, "):
+    if systems := per_system(delayed, lambda own: f"median {own['delay_ms'].median():+.1f} ms, "):
         notes.append(f"A delay was taken out before scoring: {systems}.")
     if "polarity" not in rows:
         return notes

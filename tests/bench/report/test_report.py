@@ -182,7 +182,7 @@ def test_notes():
         "ss (8 of 48)",
         "pesq: only 0.1 s (8 rows)",
         "ss (+90.0 dB)",
-        "ss (+16.0 ms, 48 of 48 rows)",
+        "ss (median +16.0 ms, 48 of 48 rows)",
         "From the runner.",
     ]:
         assert fact in text
@@ -256,3 +256,10 @@ def test_no_text_leaves_a_figure(gains):
         with style.styled():
             (left, bottom), (right, top) = figure.get_tightbbox().get_points()
         assert min(left, bottom, *(figure.get_size_inches() - [right, top])) >= 0
+
+
+def test_the_scope_of_the_means_includes_mixtures_of_unknown_snr():
+    run = made_up({"ss": 0.1})
+    assert "unknown" not in Analysis(run).protocols[0].scope
+    [protocol] = Analysis(changed(run, "snr_db < 0", snr_db=np.nan)).protocols
+    assert protocol.scope.endswith("dB SNR and at unknown SNRs")
