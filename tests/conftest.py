@@ -1,3 +1,4 @@
+import copy
 import os
 import shutil
 import signal
@@ -29,6 +30,25 @@ def cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BENCH_CACHE", str(folder))
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def composed_once():
+    """Hydra takes a quarter of a second to compose, and our own files stay the same throughout."""
+    from bench.config import composition
+
+    compose, known = composition.compose, {}
+
+    def remembering(catalogue, choices):
+        if catalogue.own_folders:
+            return compose(catalogue, choices)
+        if (key := tuple(choices.items())) not in known:
+            known[key] = compose(catalogue, choices)
+        return copy.deepcopy(known[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(composition, "compose", remembering)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -45,6 +45,7 @@ def test_one_worker_or_two_give_the_same_scores(cli, tmp_path):
 @pytest.mark.slow
 def test_any_key_sweeps_and_a_diverging_update_fails_only_its_rows():
     printed = ["denoiser.update=printed", "denoiser.omega=1,2.5", "denoiser.steps=50"]
+    printed += ["denoiser.training_frames=1000", "denoiser.starts=1"]
     with pytest.warns(UserWarning, match="omega=2.5 failed on every mixture"):
         rows = bench.run("denoiser=ond", *printed, "seed=0,1", "metrics=segsnr", *SMALL, "limit=1")
     assert rows[rows.denoiser == "noisy"].groupby("seed").mixture.nunique().tolist() == [2, 2]

@@ -113,6 +113,7 @@ def test_a_metric_that_kills_its_worker_is_named_and_spares_the_other_scores(plu
     assert rows.segsnr.notna().all()
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_commands_program_too(tmp_path):
     program = python("import os, time; os.mkdir(f'pid_{os.getpid()}'); time.sleep(50)")
     words = ["-m", "bench", "denoiser=command", f"denoiser.command={program}", *SMALL]
@@ -188,6 +189,7 @@ def test_a_file_with_a_built_ins_name_is_not_silently_ignored(cli, tmp_path):
     assert "rename" in cli("--config-dir", "mine", "denoiser=ss")[1]
 
 
+@pytest.mark.slow
 def test_the_worked_examples_run(cli):
     pytest.importorskip("noisereduce")
     pytest.importorskip("pyrnnoise")

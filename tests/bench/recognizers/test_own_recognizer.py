@@ -57,6 +57,7 @@ def log(plug_in, wav):
     return lambda event: [s.split()[1] for s in path.read_text().splitlines() if event in s]
 
 
+@pytest.mark.slow
 def test_from_a_kaldi_folder_to_the_answer_and_the_harmed_audio(cli, log):
     sweep = ["denoiser.mix_back=0,0.43,1", "metrics=[wer,cer]"]
     status, printed = cli(*KALDI, *HEAR, *QUIETEN, *sweep, "out=run")
