@@ -115,7 +115,7 @@ def test_llr_leaves_out_digital_silence_in_the_reference(speech):
 @pytest.mark.parametrize("extended", [False, True])
 @pytest.mark.parametrize("rate", [8000, 10000, 16000, 44100])
 def test_stoi_is_that_of_pystoi(speech, rate, extended):
-    clean = np.resize(speech, 3 * rate + 7).astype(float)
+    clean = np.resize(speech, 10 * rate + 7).astype(float)
     noisy = with_noise(clean, 0.03)
     expected = pystoi.stoi(clean, noisy, rate, extended)
     assert stoi.score(clean, noisy, rate, extended) == pytest.approx(expected, abs=1e-9)
