@@ -9,6 +9,7 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike
 
+from denoisers import blas
 from denoisers.base import TINY, DenoiserError, Matrix
 
 #: Activations solved at once: enough for efficient products, few enough for the processor's cache.
@@ -41,6 +42,7 @@ def by_blocks(
     """
     from denoisers.kernels import to_shares
 
+    blas.warm_up()
     count = v.shape[1]
     blocks = count // max(most_frames, 256) + 1
     size = 16 * (count // (16 * blocks) + 1)

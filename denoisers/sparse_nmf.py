@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -22,6 +21,7 @@ from denoisers.base import (
     wiener_gain,
 )
 from denoisers.nmf import Cost, Factorisation, Reading, learn_dictionary, sparse_activations
+from denoisers.reuse import reused
 from denoisers.stft import Framed, Stft, Taper
 from denoisers.vad import PauseBased
 
@@ -48,7 +48,7 @@ def learn_source(
     return learn_dictionary(np.hstack(frames), how, seed)
 
 
-@lru_cache(maxsize=32)
+@reused(latest=32)
 def _learn_pauses(frames: bytes, bins: int, how: Factorisation, seed: int) -> Matrix:
     """Remembered, since a sweep of alpha_h or omega meets the same pauses several times running."""
     return learn_dictionary(np.frombuffer(frames, np.float32).reshape(bins, -1), how, seed)

@@ -15,6 +15,7 @@ from bench import programs
 from bench.errors import BenchError
 from bench.pipeline import fork_server
 from bench.pipeline.failures import Failure
+from denoisers import blas
 
 Call = Callable[[], Any]
 
@@ -28,6 +29,7 @@ def _start_worker(lifeline: Connection, environment: dict[str, str], set_up: byt
     gc.freeze()
     gc.enable()
     os.environ.update(environment)
+    blas.warm_up()
     if (call := pickle.loads(set_up)) is not None:
         call()
 
