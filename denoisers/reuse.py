@@ -1,32 +1,40 @@
-"""Work that the settings of a sweep share, and a clock that still charges it to each of them."""
+"""Work that the settings of a sweep share, which is done once and timed as if each had done it."""
 
-import time
 from collections.abc import Callable, Hashable
+from contextvars import ContextVar
 from functools import lru_cache, wraps
+from time import perf_counter
 
-_spared_s = 0.0
+#: Inside `timed`, the seconds that each reuse has saved.
+_savings_s: ContextVar[list[float] | None] = ContextVar("savings_s", default=None)
 
 
-def clock() -> float:
-    """Seconds, as they would have passed had nothing been reused. Time a denoiser with it."""
-    return time.perf_counter() + _spared_s
+def timed[Result](function: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+    """The call's result, and the seconds that it would have taken had nothing been reused."""
+    savings_s: list[float] = []
+    with _savings_s.set(savings_s):
+        started = perf_counter()
+        return function(*arguments), perf_counter() - started + sum(savings_s)
 
 
 def reused[Result](latest: int) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
-    """A decorator that remembers a function's `latest` results. Callers must not change them."""
+    """A decorator that remembers a function's `latest` results. Callers must not change them.
+
+    It acts only inside `timed`, as any other clock would show a denoiser to be faster than it is.
+    """
 
     def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
         @lru_cache(maxsize=latest)
         def result_and_cost(*arguments: Hashable) -> tuple[Result, float]:
-            started = clock()
-            return function(*arguments), clock() - started
+            return timed(function, *arguments)
 
         @wraps(function)
         def remembering(*arguments: Hashable) -> Result:
-            global _spared_s
-            started = clock()
+            if (savings_s := _savings_s.get()) is None:
+                return function(*arguments)
+            started = perf_counter()
             result, cost_s = result_and_cost(*arguments)
-            _spared_s += max(cost_s - (clock() - started), 0)
+            savings_s.append(cost_s - (perf_counter() - started))
             return result
 
         return remembering

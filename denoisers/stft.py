@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from denoisers.base import Audio, Denoiser, DenoiserError, Matrix, Spectrum, require
+from denoisers.reuse import reused
 
 #: Maps consecutive blocks of noisy frames to blocks of enhanced frames. It may keep state.
 Filter = Callable[[Spectrum], Spectrum]
@@ -82,17 +83,25 @@ class Stft:
         """Sum of the windowed inverse transforms: frames * shift + overlap samples."""
         import scipy.fft
 
-        frames = scipy.fft.irfft(spectrum.T, self.window) * self._synthesis
+        frames = scipy.fft.irfft(spectrum.T, self.window)
+        frames *= self._synthesis
         count, hops = len(frames), -(-self.window // self.shift)
         audio = np.zeros((count + hops, self.shift), np.float32)
-        for hop in range(hops):
-            part = frames[:, hop * self.shift : (hop + 1) * self.shift]
-            audio[hop : hop + count, : part.shape[1]] += part
+        for first in range(hops):
+            apart = frames[first::hops]  # These do not overlap, so they are added in one go.
+            places = audio[first : first + hops * len(apart)].reshape(-1, hops * self.shift)
+            places[:, : self.window] += apart
         return audio.ravel()[: count * self.shift + self.overlap]
 
     def apply(self, process: Filter, audio: Audio) -> Audio:
         """Run a whole recording through a filter."""
         return Stream(self, process).push(np.pad(audio, (0, self.window)))[: len(audio)]
+
+
+@reused(latest=1)
+def _analysed(stft: Stft, samples: bytes) -> Spectrum:
+    """Remembered, since a sweep gives one recording to several settings running."""
+    return stft.analyse(np.frombuffer(samples, np.float32))
 
 
 class Stream:
@@ -113,8 +122,8 @@ class Stream:
         self._input = np.concatenate([self._input, audio], dtype=np.float32)
         while count := min((len(self._input) - stft.overlap) // stft.shift, BLOCK_FRAMES):
             used = count * stft.shift
-            spectrum = stft.analyse(self._input[: used + stft.overlap])
-            output = stft.overlap_add(self._process(spectrum))
+            spectrum = _analysed(stft, self._input[: used + stft.overlap].tobytes())
+            output = stft.overlap_add(self._process(np.copy(spectrum)))  # It may write there.
             output[: stft.overlap] += self._tail
             done.append(output[self._padding : used])
             self._input, self._tail = self._input[used:], output[used:]

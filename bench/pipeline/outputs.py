@@ -21,7 +21,7 @@ from bench.systems.checks import level_db
 from bench.systems.mixing_back import mixed_back
 from bench.systems.rates import restored
 from denoisers.base import Audio
-from denoisers.reuse import clock
+from denoisers.reuse import timed
 
 _SKETCH_SIZE = 32
 
@@ -147,9 +147,8 @@ def _at_its_own_rate(model: Model, heard: Heard) -> Output:
     system, process, rate = model.system, fitted(model), heard.sample_rate
     if system.is_foreign and not system.in_process:
         _seed_global_generators(heard.mixture, model.training.seed)
-    started = clock()
-    audio = process(heard.noisy, heard.mixture)
-    real_time_factor = (clock() - started) * rate / len(heard.noisy)
+    audio, seconds = timed(process, heard.noisy, heard.mixture)
+    real_time_factor = seconds * rate / len(heard.noisy)
     if system.may_shift:
         # A codec or a room smears the delay. No shift between the anchors is the system's own.
         is_smeared = heard.mixture.distortion != NO_DISTORTION
