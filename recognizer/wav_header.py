@@ -18,6 +18,7 @@ _MOST_SPARE_BYTES = 1024
 class WavHeader:
     """A header `is_stale` if samples follow its stated end, as when a recorder has crashed."""
 
+    is_wav: bool = False
     is_big_endian_wav: bool = False
     is_truncated: bool = False
     is_stale: bool = False
@@ -25,10 +26,10 @@ class WavHeader:
 
 def read_wav_header(path: Path) -> WavHeader:
     with path.open("rb", buffering=0) as file:
-        head = file.read(8)
+        head = file.read(12)
         if head[:4] not in _ORDERS:
             return WavHeader()
-        stated, size = int.from_bytes(head[4:], _ORDERS[head[:4]]) + 8, file.seek(0, 2)
+        stated, size = int.from_bytes(head[4:8], _ORDERS[head[:4]]) + 8, file.seek(0, 2)
         beyond = b""
         if stated > 8 and size > stated + _MOST_SPARE_BYTES:
             file.seek(stated)
@@ -37,6 +38,7 @@ def read_wav_header(path: Path) -> WavHeader:
         raise RecognizerError("holds several files, one after the other: join them with sox")
     is_a_tag = re.match(rb"\0?(ID3|TAG|APETAG|LIST|id3 |iXML|bext|cue |JUNK)", beyond)
     return WavHeader(
+        is_wav=head[8:] == b"WAVE",
         is_big_endian_wav=head[:4] == b"RIFX",
         is_truncated=size + 8 < stated < _STREAMED_BYTES,
         is_stale=head[:4] == b"RIFF" and any(beyond) and not is_a_tag,

@@ -1,6 +1,8 @@
 """Short-time objective intelligibility (Taal et al., 2011) and its extension, through `pystoi`."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache, lru_cache
 from math import ceil, gcd
 
@@ -61,15 +63,21 @@ def _resampled_reference(samples: bytes, dtype: str, sample_rate: int) -> Matrix
 def _whole(reference: Audio, estimate: Audio, sample_rate: int, extended: bool) -> float:
     clean = _resampled_reference(reference.tobytes(), reference.dtype.str, sample_rate)
     processed = _resampled(estimate, sample_rate)
-    # The extended measure adds a trace of noise from NumPy's global generator.
-    state = np.random.get_state()  # noqa: NPY002
-    np.random.seed(0)  # noqa: NPY002
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _seeded() if extended else nullcontext():
             # With too little speech, pystoi warns and returns 1e-5 as if it were a score.
             warnings.filterwarnings("error", "Not enough STFT frames")
             return float(stoi(clean, processed, FS, extended))
     except (RuntimeWarning, np.exceptions.AxisError) as error:
         raise ScoreError("under 0.4 s of speech") from error
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """The extended measure adds a trace of noise from NumPy's global generator."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(0)  # noqa: NPY002
+    try:
+        yield
     finally:
         np.random.set_state(state)  # noqa: NPY002
