@@ -93,7 +93,7 @@ def evaluate(
     }
     plan = plan_run(
         jobs,
-        pipeline.options.cache_folder,
+        pipeline.options,
         systems_of=partial(_systems_of, built, arguments.keys),
         dataset_of=audio.dataset_of,
         recorded_keys=audio.recorded_keys,

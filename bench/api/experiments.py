@@ -96,7 +96,7 @@ class _Attempt:
             if experiment.layout:
                 locate(experiment.layout, "layout")
             if experiment.sweeps:
-                plan_run(jobs, from_config(RunOptions, jobs[0].config).cache_folder)
+                plan_run(jobs, from_config(RunOptions, jobs[0].config))
             else:
                 self.dataset = _training_audio(self.study)
 

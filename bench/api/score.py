@@ -67,7 +67,7 @@ def score(
     pipeline = Pipeline(job.config)
     plan = plan_run(
         [job],
-        pipeline.options.cache_folder,
+        pipeline.options,
         systems_of=lambda _: [PROCESSED],
         dataset_of=lambda selection: selection.given(mixtures, _ORIGIN),
         checks=[SwapCheck()] if clean else [],

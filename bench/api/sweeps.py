@@ -28,7 +28,7 @@ def run_sweep(arguments: Arguments, *, always_save: bool = False) -> Results:
 def run_jobs(jobs: list[Job], arguments: Arguments, *, with_clips: bool) -> Results:
     """The jobs in one table, with the help of a Hydra launcher if the arguments name one."""
     pipeline = Pipeline(jobs[0].config, works_here=not arguments.launcher)
-    plan = plan_run(jobs, pipeline.options.cache_folder)
+    plan = plan_run(jobs, pipeline.options)
     narrow, shards = racing(plan, pipeline.options), None
     if arguments.launcher:
         if narrow:

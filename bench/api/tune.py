@@ -81,7 +81,7 @@ def tune(folder: str | Path, *overrides: str, log: Callable[[str], None] | None 
 
     test_jobs = [Job({**jobs[0].config, "denoiser": config}, {}) for config in winners.values()]
     pipeline = Pipeline(jobs[0].config)
-    finished = pipeline.run(plan_run(test_jobs, pipeline.options.cache_folder), with_clips=True)
+    finished = pipeline.run(plan_run(test_jobs, pipeline.options), with_clips=True)
     test = Results(finished, pipeline.options, arguments.command("tune", folder))
     test.save(folder / "test")
     return Tuned(trials, winners, test)

@@ -116,6 +116,15 @@ class Clip:
         return fingerprint(audio, rate), rate, len(audio)
 
     @property
+    def was_read(self) -> bool:
+        """Whether its digest, rate and duration are known."""
+        return "_identity" in vars(self)
+
+    def learn_from(self, copy: Clip) -> None:
+        """Take over what a copy of this clip has read in another process."""
+        vars(self).update(vars(copy))
+
+    @property
     def digest(self) -> str:
         return self._identity[0]
 
@@ -145,5 +154,5 @@ class Clip:
 
     def _check(self, audio: Audio, rate: int) -> None:
         """Results are cached under the digest, so they must come from the audio that it names."""
-        if "_identity" in vars(self) and fingerprint(audio, rate) != self.digest:
+        if self.was_read and fingerprint(audio, rate) != self.digest:
             raise BenchError(f"{self.path} changed during the run")

@@ -33,7 +33,7 @@ def launch(jobs: list[Job], options: RunOptions, overrides: list[str]) -> Shards
         try:
             shards.raise_if_stopped()
             pipeline = Pipeline(jobs[0].config)
-            pipeline.run_shard(plan_run(jobs, options.cache_folder), shards, config.shard)
+            pipeline.run_shard(plan_run(jobs, options), shards, config.shard)
         except Stopped:
             pass
         except Exception as error:

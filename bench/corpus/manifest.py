@@ -4,7 +4,8 @@ import pickle
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
@@ -149,15 +150,21 @@ def parts(signal: Signal) -> Iterable[Signal]:
     return getattr(speech, "clips", [speech])
 
 
+#: If it is set, `check` first gives it all the clips, which it may read on several cores.
+read_ahead: ContextVar[Callable[[list[Clip]], None] | None] = ContextVar("read_ahead", default=None)
+
+
 def check(signals: Iterable[Signal]) -> None:
     """Read every file once, before the long work, and name all the bad ones together."""
+    recordings = [part for signal in signals for part in parts(signal)]
+    if read := read_ahead.get():
+        read([each for each in recordings if isinstance(each, Clip)])
     problems = []
-    for signal in signals:
-        for part in parts(signal):
-            try:
-                fingerprint(part)  # To hash a recording is to read all of it.
-            except BenchError as error:
-                problems.append(str(error))
+    for recording in recordings:
+        try:
+            fingerprint(recording)  # To hash a recording is to read all of it.
+        except BenchError as error:
+            problems.append(str(error))
     refuse(problems)
 
 

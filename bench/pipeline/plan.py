@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from bench.corpus.dataset import Dataset
 from bench.corpus.selection import Selection
 from bench.errors import BenchError, refuse
 from bench.fingerprint import fingerprint
+from bench.pipeline.options import RunOptions
 from bench.pipeline.protocol import Protocol
+from bench.pipeline.reading_ahead import reading_on
 from bench.pipeline.rows import Row, rows_of
 from bench.scoring import Scorer
 from bench.settings import LABEL, SEED, Job, common_key, from_config
@@ -57,7 +58,7 @@ class Plan:
 
 def plan_run(
     jobs: Sequence[Job],
-    cache_folder: Path,
+    options: RunOptions,
     *,
     systems_of: Callable[[Job], Iterable[System]] | None = None,
     dataset_of: Callable[[Selection], Dataset] = Selection.load,
@@ -93,17 +94,18 @@ def plan_run(
     }
 
     benchmarks = []
-    for key, own in by_seed.items():
-        job, *others = own.values()
-        datasets = [dataset_of(selection) for selection in selections[key]]
-        protocol = Protocol.of(job.config, datasets, cache_folder, checks)
-        if job.names_metrics:
-            refuse(protocol.without_reference)
-        names = [name for name in recorded_keys or job.config if name != "denoiser"]
-        recorded = {name: job.config[name] for name in names}
-        recorded |= {SEED: protocol.seeds} if others else {}
-        protocol = replace(protocol, config=recorded, swept=_protocol_values(job))
-        benchmarks.append(Benchmark.of(protocol, list(systems[key].values())))
+    with reading_on(options.workers):
+        for key, own in by_seed.items():
+            job, *others = own.values()
+            datasets = [dataset_of(selection) for selection in selections[key]]
+            protocol = Protocol.of(job.config, datasets, options.cache_folder, checks)
+            if job.names_metrics:
+                refuse(protocol.without_reference)
+            names = [name for name in recorded_keys or job.config if name != "denoiser"]
+            recorded = {name: job.config[name] for name in names}
+            recorded |= {SEED: protocol.seeds} if others else {}
+            protocol = replace(protocol, config=recorded, swept=_protocol_values(job))
+            benchmarks.append(Benchmark.of(protocol, list(systems[key].values())))
     swept = dict.fromkeys(key for job in jobs for key in job.swept if key != SEED)
     return Plan(benchmarks, list(swept))
 

@@ -41,7 +41,7 @@ def _start_worker(lifeline: Connection, environment: dict[str, str], set_up: byt
     threading.Thread(target=end_with_the_run, daemon=True).start()
 
 
-def _cores() -> int:
+def cores() -> int:
     from joblib import cpu_count  # It knows a container's quota.
 
     return int(cpu_count())
@@ -51,7 +51,7 @@ class Workers:
     """A pool of processes on this machine. Each starts when it is needed, and runs `set_up`."""
 
     def __init__(self, count: int | None, set_up: Call | None = None) -> None:
-        self._count = count or _cores()
+        self._count = count or cores()
         self._set_up = set_up
         #: It is called every few seconds while calls run, and may raise to end them.
         self.watch: Call = lambda: None

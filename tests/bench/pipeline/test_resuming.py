@@ -21,9 +21,11 @@ from bench.cache.sources import code_fingerprint, sources_of
 from bench.config.arguments import Arguments
 from bench.config.sweep import jobs
 from bench.errors import BenchError, CacheError
+from bench.pipeline.options import RunOptions
 from bench.pipeline.plan import plan_run
 from bench.pipeline.progress import Progress
 from bench.pipeline.run import code_of
+from bench.settings import from_config
 from bench.systems import System
 
 pytestmark = pytest.mark.slow
@@ -150,7 +152,7 @@ def test_code_that_is_named_and_missing_is_an_error_and_never_an_empty_key():
 
 def test_the_key_of_a_row_covers_all_the_code_that_makes_it():
     [job] = jobs(Arguments.parse(["denoiser=ss", "limit=1", "snrs_db=[0]", "noise.types=[car]"]))
-    covered = sources_of(code_of(plan_run([job], Path("unused")).rows))
+    covered = sources_of(code_of(plan_run([job], from_config(RunOptions, job.config)).rows))
     needed = [
         "corpus.mixing",
         "corpus.strings",
