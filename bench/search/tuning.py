@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 #: Trials that are drawn at random before the sampler has a model of the space.
 _RANDOM_TRIALS = 8
-#: After so many settings in a row that cannot be trained, the search ends.
-MOST_UNTRAINABLE = 30
+#: After so many settings in a row that were tried before or cannot be trained, the search ends.
+MOST_IN_VAIN = 30
 
 
 @dataclass(frozen=True)
@@ -122,15 +122,20 @@ class Search:
         assert self.protocol.dataset.origin.split == "dev"
 
     def trials(self, config: Config, space: dict[str, Range], budget: int) -> Iterator[Trial]:
-        """`budget` trials that count, of which the first has the denoiser's own settings."""
+        """Up to `budget` trials that count, all different. The first has the denoiser's settings."""
         from optuna.trial import TrialState
 
-        study, counted, untrainable_in_a_row = self._study(), 0, 0
+        study, tried, counted, in_vain = self._study(), list[dict[str, Any]](), 0, 0
         start = {name: _holder(config, name).get(name) for name in space}
         study.enqueue_trial({name: value for name, value in start.items() if value in space[name]})
-        while counted < budget and untrainable_in_a_row < MOST_UNTRAINABLE:
+        while counted < budget and in_vain < MOST_IN_VAIN:
             asked = study.ask()
             settings = {name: each.suggest(asked, name) for name, each in space.items()}
+            if settings in tried:
+                study.tell(asked, state=TrialState.PRUNED)
+                in_vain += 1
+                continue
+            tried.append(settings)
             trial = self._try(config, settings, asked)
             if trial.difference is not None:  # The sampler learns most from a likely value.
                 study.tell(asked, study.best_value + trial.difference)
@@ -139,7 +144,7 @@ class Search:
             else:  # The sampler would ignore a failed trial, but it avoids a pruned one's settings.
                 study.tell(asked, state=TrialState.FAIL if trial.counts else TrialState.PRUNED)
             counted += trial.counts
-            untrainable_in_a_row = 0 if trial.counts else untrainable_in_a_row + 1
+            in_vain = 0 if trial.counts else in_vain + 1
             yield trial
 
     def _study(self) -> optuna.Study:
