@@ -105,9 +105,10 @@ class Results:
         return frame
 
     def _write_table(self, path: Path, texts: list[tables.TextTable], frame: pd.DataFrame) -> None:
+        remarks = notes.beside(texts, notes.of(self.analysis))
         formats = {
-            ".md": lambda: markup.markdown(texts, notes.of(self.analysis)),
-            ".tex": lambda: markup.latex(texts, notes.of(self.analysis)),
+            ".md": lambda: markup.markdown(texts, remarks),
+            ".tex": lambda: markup.latex(texts, remarks),
             ".csv": lambda: csv_text(frame.reset_index()),
         }
         if path.suffix.lower() not in formats:
@@ -158,7 +159,7 @@ class Results:
         return markup.html(
             shown,
             [
-                *notes.for_terminal(self.analysis),
+                *notes.beside(shown, notes.for_terminal(self.analysis)),
                 *which_setting.of(self.analysis),
                 *plain.paragraphs,
             ],

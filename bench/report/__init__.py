@@ -52,7 +52,8 @@ def show(run: Run | Analysis, console: Console | None = None) -> None:
     """Print the means, the gains over the noisy input, the notes, and the run's answers."""
     analysis = Analysis(run) if isinstance(run, Run) else run
     console, plain = console or Console(), answer.of(analysis)
-    terminal.show(tables.for_terminal(analysis), notes.for_terminal(analysis), console)
+    shown = tables.for_terminal(analysis)
+    terminal.show(shown, notes.beside(shown + plain.tables, notes.for_terminal(analysis)), console)
     if settings := which_setting.of(analysis):
         terminal.show([], settings, console, heading=which_setting.QUESTION)
     if plain.paragraphs:

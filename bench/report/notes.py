@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bench.report.analysis import Analysis
+from bench.report.tables import TextTable
 from bench.report.wording import counted, decimals, listed
 from bench.scoring import RELATIVE_PESQ
 from bench.settings import SEED
@@ -45,6 +46,12 @@ def for_terminal(analysis: Analysis) -> list[str]:
     if again := timings["rows_with_cached_scores"]:
         sentence += f" For {again:,} more, the audio was as before, and its scores came from there."
     return [*notes, sentence]
+
+
+def beside(tables: list[TextTable], notes: list[str]) -> list[str]:
+    """The notes, less the footnotes whose mark is in none of these tables."""
+    shown = "".join(c.text for table in tables for column in table.columns for c in column.cells)
+    return [note for note in notes if not note.startswith(("†", "‡")) or note[0] in shown]
 
 
 def _merged(facts: list[tuple[str, list[str]]]) -> list[str]:

@@ -195,8 +195,18 @@ def test_scored_files_need_no_noisy_input_noise_or_snr(tmp_path):
     report.write(run, tmp_path)
     assert "processed 1 failed" in said(run)
     left_out = Run(rows.assign(unscorable=["pesq_raw"] + [""] * 11), run.meta)
-    assert "processed 2.50†" in said(left_out)
+    assert "processed 2.50†" in said(left_out) and "† Without the files" in said(left_out)
     assert not list(tmp_path.glob("*.png"))
+
+
+def test_a_footnote_stands_only_under_tables_that_have_its_mark(tmp_path):
+    run = made_up({"ss": 0.1})
+    clean = run.rows.query("snr_db == 5 and noise == 'car'").assign(snr_db=np.inf, noise="clean")
+    run = Run(pd.concat([run.rows, clean]), run.meta)
+    run = changed(run, "noise == 'clean' and utterance == '000'", pesq_raw=np.nan)
+    report.write(run, tmp_path)
+    assert "† Without the mixtures" in (tmp_path / "tables.md").read_text()
+    assert "†" not in said(run)
 
 
 @pytest.mark.parametrize(
