@@ -1,17 +1,19 @@
 """`python -m bench KEY=VALUE ...`: one setting or a sweep of many, into one table."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from bench.api.destination import destination
-from bench.api.results import Results
 from bench.config import sweep
 from bench.config.arguments import Arguments
 from bench.errors import BenchError
 from bench.pipeline.options import RunOptions
 from bench.pipeline.plan import Plan, plan_run
 from bench.pipeline.run import Narrow, Pipeline
-from bench.search.race import race, raced_score
 from bench.settings import Job
+
+if TYPE_CHECKING:
+    from bench.api.results import Results
 
 
 def run_sweep(arguments: Arguments, *, always_save: bool = False) -> Results:
@@ -37,9 +39,15 @@ def run_jobs(jobs: list[Job], arguments: Arguments, *, with_clips: bool) -> Resu
 
         shards = launch(jobs, pipeline.options, arguments.launcher)
     finished = pipeline.run(plan, with_clips=with_clips, made_by=shards, narrow=narrow)
+    from bench.api.results import Results  # Not before, as the workers need not wait for pandas.
+
     return Results(finished, pipeline.options, arguments.command())
 
 
 def racing(plan: Plan, options: RunOptions) -> Narrow | None:
     """The race that the options ask for, if any, checked before the long work."""
-    return partial(race, score=raced_score(plan, str(options.race))) if options.race else None
+    if not options.race:
+        return None
+    from bench.search.race import race, raced_score  # It imports pandas.
+
+    return partial(race, score=raced_score(plan, str(options.race)))

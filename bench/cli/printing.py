@@ -1,13 +1,16 @@
 """What a command prints of a finished run, and the exit status that the run deserves."""
 
 import sys
+from typing import TYPE_CHECKING
 
-from bench import report
-from bench.api.results import Results
-from bench.report import made_worse
+if TYPE_CHECKING:
+    from bench.api.results import Results
 
 
 def show(results: Results) -> None:
+    from bench import report  # It imports pandas, for which the workers need not wait.
+    from bench.report import made_worse
+
     report.show(results.analysis)
     if results.folder:
         if (worse := results.folder / made_worse.FILE).exists() and len(results.made_worse):

@@ -1,6 +1,7 @@
 """The command `score`."""
 
 import bench
+from bench.cli.printing import show, status
 from bench.config.arguments import Arguments
 
 USAGE = "python -m bench score [CLEAN] PROCESSED [metrics=[...]] [transcripts=FILE] [out=DIR]"
@@ -12,7 +13,5 @@ def main(words: list[str]) -> int:
     results = bench.score(
         clean[0] if clean else None, processed, *arguments.settings, always_save=True
     )
-    from bench.cli.printing import show, status  # Its slow imports were made during the scoring.
-
     show(results)
     return status(results.problems, results)

@@ -55,6 +55,8 @@ class Workers:
         self._set_up = set_up
         #: It is called every few seconds while calls run, and may raise to end them.
         self.watch: Call = lambda: None
+        #: What this process will have to do anyway, and does while it waits for calls.
+        self.chores: list[Call] = []
         self._pool: Any = None
 
     @property
@@ -113,6 +115,8 @@ class Workers:
                 running[self.submit(call)] = tag
             if not running:
                 return
+            while self.chores and not any(future.done() for future in running):
+                self.chores.pop(0)()
             done = wait(running, WATCH_EVERY_S, FIRST_COMPLETED).done
             self.watch()
             if any(self._is_death(future.exception()) for future in done):

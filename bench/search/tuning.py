@@ -122,7 +122,7 @@ class Search:
         assert self.protocol.dataset.origin.split == "dev"
 
     def trials(self, config: Config, space: dict[str, Range], budget: int) -> Iterator[Trial]:
-        """Up to `budget` trials that count, all different. The first has the denoiser's settings."""
+        """Up to `budget` different trials that count. The first has the denoiser's settings."""
         from optuna.trial import TrialState
 
         study, tried, counted, in_vain = self._study(), list[dict[str, Any]](), 0, 0
