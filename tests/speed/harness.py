@@ -4,6 +4,7 @@ BENCH_TEST_DATA=DIR python tests/speed/harness.py [sweep] [peer] [overhead] [sca
 """
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -32,12 +33,12 @@ MIXTURES = [*FSDD, "limit=20", "snrs_db=[0,5,10,15,20]"]
 SWEEP = ["denoiser=ond", "denoiser.alpha_h=0,0.3,0.6,0.9,1.2", "metrics=[pesq,segsnr,stoi]"]
 
 
-def timed(*words, show=False, memory=False):
+def timed(*words, memory=False):
     """Wall seconds of a Python command, and the peak of its processes' summed memory in MB.
 
     Watching the memory takes 5% of a core, so it is done only on request.
     """
-    output, started, peak = None if show else subprocess.DEVNULL, time.monotonic(), 0
+    output, started, peak = subprocess.DEVNULL, time.monotonic(), 0
     process = psutil.Popen([sys.executable, *map(str, words)], stdout=output, stderr=output)
     while True:
         try:
@@ -57,6 +58,33 @@ def fresh(*words, memory=True):
     return timed("-m", "bench", *words, *places, memory=memory)
 
 
+def in_turns(commands, turns_s):
+    """Wall seconds of Python commands that take turns, each having the machine to itself.
+
+    A shared machine's speed drifts by a third within minutes. This way, it drifts alike for all.
+    """
+    processes, seconds = {}, [0.0] * len(commands)
+    try:
+        while not processes or any(each.returncode is None for each in processes.values()):
+            for place, (words, turn_s) in enumerate(zip(commands, turns_s, strict=True)):
+                started = time.monotonic()
+                if place not in processes:
+                    command = [sys.executable, *map(str, words)]
+                    processes[place] = subprocess.Popen(command, process_group=0)
+                elif processes[place].returncode is None:
+                    os.killpg(processes[place].pid, signal.SIGCONT)
+                try:
+                    assert processes[place].wait(turn_s) == 0, words
+                except subprocess.TimeoutExpired:
+                    os.killpg(processes[place].pid, signal.SIGSTOP)
+                seconds[place] += time.monotonic() - started
+    finally:
+        for process in processes.values():
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    return seconds
+
+
 def sweep():
     two, _ = timed("-m", "bench", *SWEEP, *MIXTURES, "cache=kept", "out=first")
     again, _ = timed("-m", "bench", *SWEEP, *MIXTURES, "cache=kept", "out=again")
@@ -69,23 +97,17 @@ def sweep():
 
 
 def peer():
-    """The peer's time leaves out mixing, which is done for it.
-
-    A shared machine's speed drifts, so ours is timed before and after each run of the peer.
-    """
+    """The peer's time leaves out mixing, which is done for it."""
     timed("-m", "bench", "mix", "set", *MIXTURES)
     speech = [u.audio.read(8000) for u in Fsdd(DATA / "fsdd").load().split("train")]
     write_float(Path("training/speech.wav"), np.concatenate(speech), 8000)
     for name, noise in Folder(root=DATA / "noise/aurora").stretches("train").items():
         write_float(Path(f"training/{name}.wav"), noise.read(8000), 8000)
     script = Path(__file__).with_name("peer_script.py")
-    after, _ = fresh(*SWEEP, *MIXTURES, memory=False)
-    for steps in (100, 12):
-        before = after
-        seconds, _ = timed(script, "set", "training", steps, show=True)
-        after, _ = fresh(*SWEEP, *MIXTURES, memory=False)
-        ours = f"{2 * seconds / (before + after):.2f}x ours ({before:.1f} s, {after:.1f} s)"
-        print(f"peer with {steps} steps: {seconds:.1f} s, which is {ours}")
+    for steps, turn_s in (100, 10), (12, 3):  # So they end at about the same time as ours.
+        ours = ["-m", "bench", *SWEEP, *MIXTURES, f"cache=cache{steps}", f"out=run{steps}"]
+        our_s, its_s = in_turns([ours, [script, "set", "training", steps]], [2, turn_s])
+        print(f"peer with {steps} steps: {its_s:.1f} s, {its_s / our_s:.2f}x our {our_s:.1f} s")
 
 
 def overhead():
