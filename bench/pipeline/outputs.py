@@ -1,6 +1,7 @@
 """A system's output for one mixture: making it, aligning it, and the facts that are kept of it."""
 
 import random
+import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,6 +25,8 @@ from denoisers.base import Audio
 from denoisers.reuse import timed
 
 _SKETCH_SIZE = 32
+#: In a call that takes longer, the time of loading a library hardly shows.
+_LONG_CALL_S = 20
 
 
 @dataclass(frozen=True)
@@ -147,7 +150,10 @@ def _at_its_own_rate(model: Model, heard: Heard) -> Output:
     system, process, rate = model.system, fitted(model), heard.sample_rate
     if system.is_foreign and not system.in_process:
         _seed_global_generators(heard.mixture, model.training.seed)
+    modules = len(sys.modules)
     audio, seconds = timed(process, heard.noisy, heard.mixture)
+    if len(sys.modules) > modules and seconds < _LONG_CALL_S and not system.is_foreign:
+        audio, seconds = timed(process, heard.noisy, heard.mixture)  # without its imports
     real_time_factor = seconds * rate / len(heard.noisy)
     if system.may_shift:
         # A codec or a room smears the delay. No shift between the anchors is the system's own.

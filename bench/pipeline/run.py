@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from bench.store.clips import Clips
 
 _WITHOUT_REFERENCE = ["The metrics that need no reference are wer, cer, accuracy and dnsmos."]
-#: What follows a run needs these libraries. They load slowly, so they load while the workers work.
+#: What follows a run needs these libraries. They load slowly, so they may load during it.
 _FOR_TABLES, _FOR_FIGURES = ("pandas", "scipy.special", "jinja2"), ("matplotlib.figure",)
 #: Has the part of a plan scored that is worth finishing, and returns that part.
 Narrow = Callable[[Plan, Scheduler], Plan]
@@ -81,7 +81,7 @@ class Pipeline:
         every_row = plan.rows
         with self.scheduler(code_of(every_row), one_worker=len(every_row) == 1) as scheduler:
             libraries = [*_FOR_TABLES, *(_FOR_FIGURES if with_clips else ())]
-            scheduler.workers.chores += [partial(import_module, name) for name in libraries]
+            scheduler.chores += [partial(import_module, name) for name in libraries]
             if made_by:
                 problems, notes = made_by.gather(plan)
             else:

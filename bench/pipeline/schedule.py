@@ -55,6 +55,8 @@ class Scheduler:
     notes: list[str] = field(default_factory=list)
     #: What could not be trained, and why.
     problems: list[str] = field(default_factory=list)
+    #: Other work of this process. It is done only while no denoiser is timed, which it would slow.
+    chores: list[Call] = field(default_factory=list)
     _all_rows: list[Row] = field(default_factory=list)
     #: The digests of the models and recognizers whose training has succeeded.
     _trained: set[str] = field(default_factory=set)
@@ -92,7 +94,8 @@ class Scheduler:
             refuse(self.problems)
         left = [row for row in rows if not row.is_done]
         self.progress.stage(stage, len(left))
-        self._score(_by_mixture([row for row in left if row in self._twins]), left)
+        chores = [] if any(row.system.is_timed for row in left) else self.chores
+        self._score(_by_mixture([row for row in left if row in self._twins]), left, chores)
 
     def _twins_among(self, rows: list[Row]) -> dict[Row, list[Row]]:
         """Each row to measure, with the others that differ from it only in their normaliser."""
@@ -137,7 +140,7 @@ class Scheduler:
             inputs = _by_mixture([row for row in self._twins if row.system is INPUT])
             while_training = takewhile(lambda _: not training.done(), inputs)
             with self.progress.uncounted():
-                self._score(while_training, rows)
+                self._score(while_training, rows, self.chores)
 
     def _record_fit(self, fit: Fit, result: Failure | None) -> None:
         """Give the result of training to the rows that wait for it."""
@@ -161,10 +164,10 @@ class Scheduler:
             if scorer.digest in self.untrained:
                 row.outcome.failures[scorer.name] = self.untrained[scorer.digest]
 
-    def _score(self, groups: Iterable[list[Row]], rows: list[Row]) -> None:
+    def _score(self, groups: Iterable[list[Row]], rows: list[Row], chores: list[Call]) -> None:
         """Score each mixture's group. `rows` are all that wait, in case a system is given up."""
         deaths: Counter[str] = Counter()
-        for row, result in self._with_gpu(self._results(groups)):
+        for row, result in self._with_gpu(self._results(groups, chores)):
             if row.is_done:  # Its system was given up while the task ran.
                 continue
             self._settle(row, result)
@@ -174,8 +177,10 @@ class Scheduler:
                 if deaths[label] == MOST_DEATHS:
                     self._give_up([other for other in rows if other.system.label == label])
 
-    def _results(self, groups: Iterable[list[Row]]) -> Iterator[tuple[Row, Result]]:
-        for group, results in self.workers.run(self._calls(groups)):
+    def _results(
+        self, groups: Iterable[list[Row]], chores: list[Call]
+    ) -> Iterator[tuple[Row, Result]]:
+        for group, results in self.workers.run(self._calls(groups), chores):
             for index, row in enumerate(group):
                 if not row.is_done:
                     yield row, self._step_by_step(row) if results is DIED else results[index]

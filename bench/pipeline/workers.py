@@ -55,8 +55,6 @@ class Workers:
         self._set_up = set_up
         #: It is called every few seconds while calls run, and may raise to end them.
         self.watch: Call = lambda: None
-        #: What this process will have to do anyway, and does while it waits for calls.
-        self.chores: list[Call] = []
         self._pool: Any = None
 
     @property
@@ -102,11 +100,14 @@ class Workers:
             raise BenchError("the workers could not start, for the reason above") from error
         return future
 
-    def run[Tag](self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
+    def run[Tag](
+        self, calls: Iterable[tuple[Tag, Call]], chores: list[Call] | None = None
+    ) -> Iterator[tuple[Tag, Any]]:
         """Each call's tag with its result, as they finish. Only a few are in flight at a time.
 
         A death takes all calls in flight with it. None is running when `DIED` is yielded, so the
-        caller can try them `alone` to learn which one kills.
+        caller can try them `alone` to learn which one kills. While this process would only wait,
+        it takes `chores` off their list and does them.
         """
         waiting = iter(calls)
         running: dict[Future[Any], Tag] = {}
@@ -115,8 +116,8 @@ class Workers:
                 running[self.submit(call)] = tag
             if not running:
                 return
-            while self.chores and not any(future.done() for future in running):
-                self.chores.pop(0)()
+            while chores and not any(future.done() for future in running):
+                chores.pop(0)()
             done = wait(running, WATCH_EVERY_S, FIRST_COMPLETED).done
             self.watch()
             if any(self._is_death(future.exception()) for future in done):
