@@ -50,7 +50,7 @@ def learn_source(
 
 @reused(latest=32)
 def _learn_pauses(frames: bytes, bins: int, how: Factorisation, seed: int) -> Matrix:
-    """Remembered, since a sweep of alpha_h or omega meets the same pauses several times running."""
+    """Remembered, since a sweep of alpha_h or omega meets the same pauses again and again."""
     return learn_dictionary(np.frombuffer(frames, np.float32).reshape(bins, -1), how, seed)
 
 

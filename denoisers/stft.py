@@ -100,7 +100,7 @@ class Stft:
 
 @reused(latest=1)
 def _analysed(stft: Stft, samples: bytes) -> Spectrum:
-    """Remembered, since a sweep gives one recording to several settings running."""
+    """Remembered, since a sweep gives one recording to several settings in a row."""
     return stft.analyse(np.frombuffer(samples, np.float32))
 
 
@@ -123,7 +123,8 @@ class Stream:
         while count := min((len(self._input) - stft.overlap) // stft.shift, BLOCK_FRAMES):
             used = count * stft.shift
             spectrum = _analysed(stft, self._input[: used + stft.overlap].tobytes())
-            output = stft.overlap_add(self._process(np.copy(spectrum)))  # It may write there.
+            # A filter may overwrite the block that it is given.
+            output = stft.overlap_add(self._process(np.copy(spectrum)))
             output[: stft.overlap] += self._tail
             done.append(output[self._padding : used])
             self._input, self._tail = self._input[used:], output[used:]

@@ -165,11 +165,11 @@ def opened(path: Path) -> Iterator[AudioFile]:
     try:
         header = read_wav_header(path)
         options = _OPTIONS | ({"ignore_length": "1"} if header.is_stale else {})
-        known = (
-            "wav" if header.is_wav else None
-        )  # To guess it takes a fifth of a short file's time.
+        # To guess the container would take a fifth of a short file's time.
+        container = "wav" if header.is_wav else None
         # Without the prefix, a name such as 12:30.wav would be taken for an address.
-        with av.open(f"file:{os.fspath(path)}", format=known, container_options=options) as source:
+        address = f"file:{os.fspath(path)}"
+        with av.open(address, format=container, container_options=options) as source:
             yield AudioFile(source, header)
     except av.error.PatchWelcomeError as error:
         cause = "FFmpeg lacks this kind of file, or its joined parts differ in rate or channels"

@@ -17,6 +17,7 @@ from bench.errors import BenchError
 from bench.files import check_free, write_file
 from bench.pipeline.plan import plan_run, system_of
 from bench.pipeline.protocol import Protocol
+from bench.pipeline.reading_ahead import reading_on
 from bench.pipeline.run import Pipeline
 from bench.scoring import Score
 from bench.search.rounds import no_such_score, score_named
@@ -102,14 +103,18 @@ def _search(
     for system, space in zip(systems, spaces, strict=True):
         system.validate()
         check_options(system.config, space)
-    protocol, score = _development(jobs[0].config, budget, pipeline.options.cache_folder)
+    with reading_on(pipeline.options.workers):
+        protocol, score = _development(jobs[0].config, budget, pipeline.options.cache_folder)
     for system in systems:
         system.check(protocol.dataset.mixtures)
     code = [*protocol.code, *(name for system in systems for name in system.code)]
 
     lines: list[dict[str, Any]] = []
     winners: dict[str, Config] = {}
-    with pipeline.scheduler(code, keep_audio=False) as scheduler:
+    with (
+        pipeline.scheduler(code, keep_audio=False) as scheduler,
+        reading_on(pipeline.options.workers),
+    ):
         search = Search(protocol, scheduler, score, budget.prune)
         for system, space in zip(systems, spaces, strict=True):
             trials: list[Trial] = []
@@ -123,6 +128,8 @@ def _search(
                     | {"pruned_after": trial.pruned_after, "difference": trial.difference}
                     | {"failure": trial.failure, **trial.settings}
                 )
+            if sum(each.counts for each in trials) < budget.trials:
+                log(f"{system.label}: the search ends early, as it finds no new setting to score")
             winner = _winner(system.config, trials, score, protocol)
             winner |= _absolute_paths(system)
             winners[winner["name"]] = winner

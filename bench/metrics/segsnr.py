@@ -12,7 +12,7 @@ LIMITS_DB = (-10, 35)
 
 
 def _frame_energies(signal: Matrix, sample_rate: int) -> Matrix:
-    """It overwrites the signal, which may be hours long."""
+    """Each windowed frame's energy. It overwrites the signal, which may be hours long."""
     squares, window = framed(np.square(signal, out=signal), sample_rate)
     energies: Matrix = np.vecdot(squares, window**2)
     return energies

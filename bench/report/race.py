@@ -45,8 +45,8 @@ def paragraphs(analysis: Analysis) -> list[str]:
     found = [text for heat in race["heats"] for text in _of_heat(analysis, heat, score)]
     if analysis.raced:
         found.append(
-            f"{FILE} lists the dropped settings. Going by its first mixtures, one that trailed is "
-            f"unlikely to beat its leader by {score.min_effect:g}. In other scores, it may."
+            f"{FILE} lists the dropped settings. One that trailed a leader is unlikely to beat it "
+            f"by {score.min_effect:g} or more in {score.title}. It may be better in other scores."
         )
     return found
 

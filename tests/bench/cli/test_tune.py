@@ -120,7 +120,8 @@ def test_a_few_choices_are_each_tried_once(cli):
     Path("chosen.py").write_text("def scale(x, rate, gain=1): return gain * x")
     words = ["denoiser=function", "denoiser.target=chosen.scale", "tune.score=segsnr", *SMALL]
     words += ["+denoiser.search={gain:{choices:[0.5,0.7,1]}}", "tune.limit=1", "tune.test=false"]
-    assert cli("tune", "out", *words)[0] == 0
+    status, printed = cli("tune", "out", *words)
+    assert (status, "ends early" in printed) == (0, True)
     assert sorted(pd.read_csv("out/trials.csv").gain) == [0.5, 0.7, 1]
     [tuned] = Path("out/denoiser").iterdir()
     assert "the best of 3 trials" in tuned.read_text()
