@@ -1,7 +1,9 @@
 """`score`: a run whose one system looks its output up among files that were processed elsewhere."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -71,7 +73,10 @@ def score(
         checks=[SwapCheck()] if clean else [],
         recorded_keys=KEYS,
     )
-    finished = pipeline.run(plan)
+    # On one file, the report's libraries take longer to import than a worker takes to score.
+    with ThreadPoolExecutor(1) as background:
+        background.map(import_module, ["pandas", "scipy.special", "jinja2", "filelock"])
+        finished = pipeline.run(plan)
     from bench.api.results import Results
 
     finished.run.meta["notes"] += _unused_references(clean, mixtures) if clean else []

@@ -152,8 +152,9 @@ def _at_its_own_rate(model: Model, heard: Heard) -> Output:
         _seed_global_generators(heard.mixture, model.training.seed)
     modules = len(sys.modules)
     audio, seconds = timed(process, heard.noisy, heard.mixture)
-    if len(sys.modules) > modules and seconds < _LONG_CALL_S and not system.is_foreign:
-        audio, seconds = timed(process, heard.noisy, heard.mixture)  # without its imports
+    imports_show = len(sys.modules) > modules and seconds < _LONG_CALL_S
+    if imports_show and not (system.is_foreign or system.reads_files):
+        audio, seconds = timed(process, heard.noisy, heard.mixture)
     real_time_factor = seconds * rate / len(heard.noisy)
     if system.may_shift:
         # A codec or a room smears the delay. No shift between the anchors is the system's own.

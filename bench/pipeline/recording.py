@@ -20,6 +20,7 @@ from bench.scoring import Score, Scorer
 from bench.settings import MIGRATED, SEED
 from bench.store import Run
 from bench.store.run import DISTORTION
+from bench.systems import INPUT
 
 LIBRARIES = ("denoise-bench", "numpy", "scipy", "librosa", "numba", "av", "pesq", "pystoi")
 #: Characters of a hash that name a recording in the rows.
@@ -135,7 +136,7 @@ def _system_entries(rows: list[Row]) -> dict[str, Any]:
     for row in rows:
         system = row.system
         firsts.setdefault(system.label, row)
-        if row.outcome.output and system.is_timed:
+        if row.outcome.output and system is not INPUT and not system.reads_files:
             factors[system.label].append(row.outcome.output.real_time_factor)
     medians = {label: median(each) for label, each in factors.items()}
     return {

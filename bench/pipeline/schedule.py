@@ -55,7 +55,7 @@ class Scheduler:
     notes: list[str] = field(default_factory=list)
     #: What could not be trained, and why.
     problems: list[str] = field(default_factory=list)
-    #: Other work of this process. It is done only while no denoiser is timed, which it would slow.
+    #: Other work of this process. It is done during training, as it would slow a timed denoiser.
     chores: list[Call] = field(default_factory=list)
     _all_rows: list[Row] = field(default_factory=list)
     #: The digests of the models and recognizers whose training has succeeded.
@@ -94,8 +94,7 @@ class Scheduler:
             refuse(self.problems)
         left = [row for row in rows if not row.is_done]
         self.progress.stage(stage, len(left))
-        chores = [] if any(row.system.is_timed for row in left) else self.chores
-        self._score(_by_mixture([row for row in left if row in self._twins]), left, chores)
+        self._score(_by_mixture([row for row in left if row in self._twins]), left, chores=[])
 
     def _twins_among(self, rows: list[Row]) -> dict[Row, list[Row]]:
         """Each row to measure, with the others that differ from it only in their normaliser."""

@@ -174,11 +174,6 @@ class System:
         return isinstance(self.denoiser, Lookup) and self.denoiser.reads_files
 
     @property
-    def is_timed(self) -> bool:
-        """Whether it has a real-time factor."""
-        return self is not INPUT and not self.reads_files
-
-    @property
     def parameter_count(self) -> int | None:
         """What an attribute of that name says, of its class or its function."""
         count = self._attribute("parameter_count")
