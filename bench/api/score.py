@@ -21,7 +21,7 @@ from bench.metrics.swapped import SwapCheck
 from bench.outside.processed import PROCESSED, ProcessedFile, processed_files
 from bench.outside.transcripts import with_transcripts
 from bench.pipeline.plan import plan_run
-from bench.pipeline.run import Pipeline
+from bench.pipeline.run import FOR_TABLES, Pipeline
 
 if TYPE_CHECKING:
     from bench.api.results import Results
@@ -75,7 +75,7 @@ def score(
     )
     # On one file, the report's libraries take longer to import than a worker takes to score.
     with ThreadPoolExecutor(1) as background:
-        background.map(import_module, ["pandas", "scipy.special", "jinja2", "filelock"])
+        background.map(import_module, [*FOR_TABLES, "filelock"])
         finished = pipeline.run(plan)
     from bench.api.results import Results
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _WITHOUT_REFERENCE = ["The metrics that need no reference are wer, cer, accuracy and dnsmos."]
 #: What follows a run needs these libraries. They load slowly, so they may load during it.
-_FOR_TABLES, _FOR_FIGURES = ("pandas", "scipy.special", "jinja2"), ("matplotlib.figure",)
+FOR_TABLES, _FOR_FIGURES = ("pandas", "scipy.special", "jinja2"), ("matplotlib.figure",)
 #: Has the part of a plan scored that is worth finishing, and returns that part.
 Narrow = Callable[[Plan, Scheduler], Plan]
 
@@ -80,7 +80,7 @@ class Pipeline:
             raise BenchError(" ".join(["nothing can be scored.", *protocols[0].left_out, *advice]))
         every_row = plan.rows
         with self.scheduler(code_of(every_row), one_worker=len(every_row) == 1) as scheduler:
-            libraries = [*_FOR_TABLES, *(_FOR_FIGURES if with_clips else ())]
+            libraries = [*FOR_TABLES, *(_FOR_FIGURES if with_clips else ())]
             scheduler.chores += [partial(import_module, name) for name in libraries]
             if made_by:
                 problems, notes = made_by.gather(plan)

@@ -94,7 +94,7 @@ class Scheduler:
             refuse(self.problems)
         left = [row for row in rows if not row.is_done]
         self.progress.stage(stage, len(left))
-        self._score(_by_mixture([row for row in left if row in self._twins]), left, chores=[])
+        self._score(_by_mixture([row for row in left if row in self._twins]), left)
 
     def _twins_among(self, rows: list[Row]) -> dict[Row, list[Row]]:
         """Each row to measure, with the others that differ from it only in their normaliser."""
@@ -136,10 +136,12 @@ class Scheduler:
         ours = [each for each, model in models if not model.system.is_foreign]
         if ours:
             training = self.workers.submit(ours[0].call)
+            while self.chores and not training.done():
+                self.chores.pop(0)()
             inputs = _by_mixture([row for row in self._twins if row.system is INPUT])
             while_training = takewhile(lambda _: not training.done(), inputs)
             with self.progress.uncounted():
-                self._score(while_training, rows, self.chores)
+                self._score(while_training, rows)
 
     def _record_fit(self, fit: Fit, result: Failure | None) -> None:
         """Give the result of training to the rows that wait for it."""
@@ -163,10 +165,10 @@ class Scheduler:
             if scorer.digest in self.untrained:
                 row.outcome.failures[scorer.name] = self.untrained[scorer.digest]
 
-    def _score(self, groups: Iterable[list[Row]], rows: list[Row], chores: list[Call]) -> None:
+    def _score(self, groups: Iterable[list[Row]], rows: list[Row]) -> None:
         """Score each mixture's group. `rows` are all that wait, in case a system is given up."""
         deaths: Counter[str] = Counter()
-        for row, result in self._with_gpu(self._results(groups, chores)):
+        for row, result in self._with_gpu(self._results(groups)):
             if row.is_done:  # Its system was given up while the task ran.
                 continue
             self._settle(row, result)
@@ -176,10 +178,8 @@ class Scheduler:
                 if deaths[label] == MOST_DEATHS:
                     self._give_up([other for other in rows if other.system.label == label])
 
-    def _results(
-        self, groups: Iterable[list[Row]], chores: list[Call]
-    ) -> Iterator[tuple[Row, Result]]:
-        for group, results in self.workers.run(self._calls(groups), chores):
+    def _results(self, groups: Iterable[list[Row]]) -> Iterator[tuple[Row, Result]]:
+        for group, results in self.workers.run(self._calls(groups)):
             for index, row in enumerate(group):
                 if not row.is_done:
                     yield row, self._step_by_step(row) if results is DIED else results[index]

@@ -100,14 +100,11 @@ class Workers:
             raise BenchError("the workers could not start, for the reason above") from error
         return future
 
-    def run[Tag](
-        self, calls: Iterable[tuple[Tag, Call]], chores: list[Call] | None = None
-    ) -> Iterator[tuple[Tag, Any]]:
+    def run[Tag](self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
         """Each call's tag with its result, as they finish. Only a few are in flight at a time.
 
         A death takes all calls in flight with it. None is running when `DIED` is yielded, so the
-        caller can try them `alone` to learn which one kills. While this process would only wait,
-        it takes `chores` off their list and does them.
+        caller can try them `alone` to learn which one kills.
         """
         waiting = iter(calls)
         running: dict[Future[Any], Tag] = {}
@@ -116,8 +113,6 @@ class Workers:
                 running[self.submit(call)] = tag
             if not running:
                 return
-            while chores and not any(future.done() for future in running):
-                chores.pop(0)()
             done = wait(running, WATCH_EVERY_S, FIRST_COMPLETED).done
             self.watch()
             if any(self._is_death(future.exception()) for future in done):
